@@ -1,0 +1,66 @@
+package record
+
+import (
+	"bytes"
+	"encoding/json"
+	"fmt"
+)
+
+// The JSON form of a record is an object with one key, its kind:
+//
+//	{"outcome": {"question": "3f…", "value": 1}}
+
+func marshalJSON(r Record) ([]byte, error) {
+	return readableJSON(map[Kind]wire{r.Kind(): r.wire()})
+}
+
+// ParseJSON reads the JSON form of any record, and validates it.
+func ParseJSON(text []byte) (Record, error) {
+	r, err := parseJSON(text, false)
+	if err != nil {
+		return nil, err
+	}
+	var c checker
+	r.check(&c)
+	return r, c.verdict(r.Kind())
+}
+
+func parseJSON(text []byte, replacement bool) (Record, error) {
+	var envelope map[Kind]json.RawMessage
+	if err := json.Unmarshal(text, &envelope); err != nil {
+		return nil, fmt.Errorf("%w: %w", ErrInvalid, err)
+	}
+	for kind, fields := range envelope {
+		if len(envelope) > 1 {
+			break
+		}
+		if replacement && kind == KindCorrection {
+			return nil, errReplacement
+		}
+		w := kind.newWire()
+		if err := strictJSON(fields, w); err != nil {
+			return nil, invalid(kind, err)
+		}
+		r, err := w.record()
+		if err != nil {
+			return nil, invalid(kind, err)
+		}
+		return r, nil
+	}
+	return nil, fmt.Errorf("%w: want an object whose one key is its kind", ErrInvalid)
+}
+
+func strictJSON(text []byte, into any) error {
+	decoder := json.NewDecoder(bytes.NewReader(text))
+	decoder.DisallowUnknownFields()
+	return decoder.Decode(into)
+}
+
+// readableJSON is json.Marshal that leaves <, > and & as people wrote them.
+func readableJSON(value any) ([]byte, error) {
+	var text bytes.Buffer
+	encoder := json.NewEncoder(&text)
+	encoder.SetEscapeHTML(false)
+	err := encoder.Encode(value)
+	return bytes.TrimSuffix(text.Bytes(), []byte("\n")), err
+}

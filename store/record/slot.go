@@ -1,0 +1,38 @@
+package record
+
+import "encoding/binary"
+
+// A Slot is a place that only one record can take in a log: a digest of the
+// fields that say what the record is about. The zero Slot is no place.
+type Slot [32]byte
+
+// SlotOf returns the slot of r. Only the fields that make up the slot need be
+// set. Evidence, results and blocks have none.
+func SlotOf(r Record) Slot {
+	var buffer [128]byte
+	key := buffer[:0]
+	switch r := r.(type) {
+	case Question:
+		key = appendNames(append(key, byte(KindQuestion)), r.Key)
+	case Forecast:
+		key = append(append(key, byte(KindForecast)), r.Question[:]...)
+		key = binary.BigEndian.AppendUint64(key, uint64(r.IssuedAt.packed))
+		key = appendNames(key, r.Forecaster, r.Run, r.Sample, r.Condition)
+	case Outcome:
+		key = append(append(key, byte(KindOutcome)), r.Question[:]...)
+	case Correction:
+		key = append(append(key, byte(KindCorrection)), r.Corrects[:]...)
+	case Document:
+		key = appendNames(append(key, byte(KindDocument)), r.Type, r.Key)
+	default:
+		return Slot{}
+	}
+	return Slot(Sum(key))
+}
+
+func appendNames(key []byte, names ...string) []byte {
+	for _, name := range names {
+		key = append(binary.AppendUvarint(key, uint64(len(name))), name...)
+	}
+	return key
+}
