@@ -1,0 +1,62 @@
+package store
+
+import (
+	"errors"
+	"runtime/debug"
+	"syscall"
+
+	bolt "go.etcd.io/bbolt"
+)
+
+// guard runs f, which touches the mapped file, and turns the faults and panics
+// that damaged pages cause into an error. Callers' code never runs under it.
+func guard(f func() error) (err error) {
+	defer debug.SetPanicOnFault(debug.SetPanicOnFault(true))
+	defer func() {
+		if cause := recover(); cause != nil {
+			err = problem(FileDamaged, 0, "unreadable page: %.200v", cause)
+		}
+	}()
+	return f()
+}
+
+// releaseEvery is how many bytes are read before the mapped pages are handed
+// back, so that resident memory does not grow with the file.
+const releaseEvery = 16 << 20
+
+// read runs f in a short transaction, on the first size records.
+func (b *Book) read(size int64, f func(*view) error) error {
+	return guard(func() error {
+		return b.db.View(func(tx *bolt.Tx) error {
+			v := &view{tx: tx, size: size}
+			defer b.release(v)
+			return f(v)
+		})
+	})
+}
+
+func (b *Book) release(v *view) {
+	if b.scanned.Add(v.touched) >= releaseEvery {
+		b.scanned.Store(0)
+		releasePages(v.tx)
+	}
+}
+
+// update runs f in a transaction that is synced before it returns.
+func (b *Book) update(f func(*bolt.Tx) error) error {
+	return guard(func() error { return b.db.Update(f) })
+}
+
+// checkLength catches a file that was cut short.
+func (b *Book) checkLength(tx *bolt.Tx) error {
+	info, err := b.file.Stat()
+	if err == nil && info.Size() < tx.Size() {
+		return problem(FileDamaged, 0, "the file is cut short: it has %d of %d bytes", info.Size(), tx.Size())
+	}
+	return err
+}
+
+func isSystemError(err error) bool {
+	_, ok := errors.AsType[syscall.Errno](err)
+	return ok
+}

@@ -1,0 +1,185 @@
+package store
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"slices"
+	"sync"
+
+	"github.com/scorebook/scorebook/store/proof"
+	"github.com/scorebook/scorebook/store/record"
+)
+
+// maxProblems bounds what Verify lists for one stretch of a ruined store.
+const maxProblems = 100
+
+// Verify checks the storage: every ID against its bytes, canonical form,
+// references, chains, the indexes and the Merkle tree, and that the log extends
+// each checkpoint given. It goes on past a problem, and returns them all in the
+// order of the log. The error is for what kept it from checking.
+//
+// It does no scoring: a result with wrong arithmetic passes. That is for
+// package reproduce to find.
+func (b *Book) Verify(ctx context.Context, checkpoints ...record.Prefix) ([]Problem, error) {
+	s := b.Snapshot()
+	c := verifier{tree: newRehashing(s.size), found: map[Problem]bool{}}
+	c.note(0, s.read(func(v *view) error { return b.checkLength(v.tx) }))
+	err := s.Parallel(ctx, "verifying", stretch, func(from, to int64) error {
+		c.note(from, s.read(func(v *view) error { return c.checkStretch(v, from, to) }))
+		return nil
+	})
+	if err != nil {
+		return nil, err
+	}
+	c.note(0, s.read(c.checkTree))
+	for _, checkpoint := range checkpoints {
+		c.note(0, c.checkExtends(ctx, s, checkpoint))
+	}
+	return c.problems(), c.failure
+}
+
+type verifier struct {
+	tree *rehashing
+
+	mu      sync.Mutex
+	found   map[Problem]bool
+	leaves  int64 // how many the tree was given
+	failure error
+}
+
+// note keeps err, which came up at position.
+func (c *verifier) note(position int64, err error) {
+	if err == nil {
+		return
+	}
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	p, ok := errors.AsType[Problem](err)
+	switch {
+	case ok && p.Code == FileDamaged && p.Position == 0:
+		p.Position = position
+	case ok:
+	case errors.Is(err, ErrNotFound), errors.Is(err, record.ErrInvalid):
+		p = problem(BadReference, position, "%v", err)
+	default:
+		c.failure = err
+		return
+	}
+	c.found[p] = true
+}
+
+func (c *verifier) problems() []Problem {
+	var problems []Problem
+	for p := range c.found {
+		problems = append(problems, p)
+	}
+	slices.SortFunc(problems, func(a, b Problem) int {
+		return cmp.Or(cmp.Compare(a.Position, b.Position), cmp.Compare(a.Code, b.Code), cmp.Compare(a.Detail, b.Detail))
+	})
+	return problems
+}
+
+func (c *verifier) checkStretch(v *view, from, to int64) error {
+	var (
+		links           linker
+		subtree         proof.Tree
+		before          Entry
+		leaves, faulted int64
+	)
+	if from > 0 {
+		before, _ = v.entry(from - 1) // damage there is its own stretch's to report
+	}
+	for position := from; position < to; position++ {
+		entry, err := v.entry(position)
+		if err != nil {
+			c.note(position, err)
+			position = c.salvage(v, position) - 1
+			continue
+		}
+		c.tree.add(&subtree, entry)
+		leaves++
+		if entry.Recorded.Before(before.Recorded) {
+			c.note(position, problem(TimeReversed, position, "recorded at %v, after one recorded at %v", entry.Recorded, before.Recorded))
+		}
+		before = entry
+		if err := checkEntry(v, &links, entry); err != nil && faulted < maxProblems {
+			c.note(position, err)
+			faulted++
+		}
+	}
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	c.leaves += leaves
+	return nil
+}
+
+// salvage names every changed record in the damaged block at position, and
+// returns where the log resumes.
+func (c *verifier) salvage(v *view, position int64) int64 {
+	s, next, err := v.seek(position)
+	for ; err == nil && position < min(next, v.size); position++ {
+		c.note(position, entryOf(&s.Block, position).checkID())
+	}
+	return next
+}
+
+func checkEntry(v *view, links *linker, entry Entry) error {
+	if err := entry.checkID(); err != nil {
+		return err
+	}
+	r, err := entry.Record()
+	if err != nil {
+		return err
+	}
+	// Lookups are made, not inferred: a damaged index can look sound in a scan.
+	first, found, err := v.first(byID, entry.ID, entry.Position, func(e Entry) (bool, error) { return e.Position == entry.Position, nil })
+	if err != nil || !found {
+		return cmp.Or(err, indexProblem(entry.Position, "the record is not found by its ID"))
+	}
+	from, err := links.check(v, r, entry.Position)
+	if err != nil {
+		return err
+	}
+	if first, found, err = v.rival(entry.ID, record.SlotOf(r), from); err != nil || !found {
+		return cmp.Or(err, indexProblem(entry.Position, "the record is not found by its slot"))
+	}
+	if first.Position != entry.Position {
+		return problem(SlotConflict, entry.Position, "record %s at position %d has the same slot", first.ID.Short(), first.Position)
+	}
+	return nil
+}
+
+func (c *verifier) checkTree(v *view) error {
+	if c.leaves != v.size {
+		return nil // records are lost, and have been reported
+	}
+	actual := c.tree.finish(func(n proof.Node, hash record.Hash) {
+		kept, err := v.node(n)
+		if err == nil && kept != hash {
+			err = problem(RootMismatch, n.Index<<n.Level, "the tree's node over %d records from here is not theirs", int64(1)<<n.Level)
+		}
+		c.note(0, err)
+	})
+	h, err := readHead(v.tx)
+	if err == nil && h.Size == v.size && h.Prefix != actual {
+		err = problem(RootMismatch, 0, "the records have root %v, not the stored %v", actual.Root, h.Root)
+	}
+	return err
+}
+
+func (c *verifier) checkExtends(ctx context.Context, s Snapshot, checkpoint record.Prefix) (err error) {
+	if checkpoint.Size > s.size {
+		return shorterThan(checkpoint, s.size)
+	}
+	var actual record.Prefix
+	if len(c.found) == 0 { // the stored tree has just been checked
+		actual, err = s.First(checkpoint.Size).Prefix()
+	} else {
+		actual, err = s.First(checkpoint.Size).Rehash(ctx)
+	}
+	if err == nil && actual != checkpoint {
+		err = differentFrom(checkpoint)
+	}
+	return err
+}
