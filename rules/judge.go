@@ -1,0 +1,139 @@
+package rules
+
+import (
+	"math"
+	"slices"
+	"time"
+
+	"github.com/scorebook/scorebook/store/record"
+)
+
+// A Case is one forecast with all that bears on it, after corrections.
+type Case struct {
+	Forecast *record.Forecast
+	Question *record.Question
+	Outcome  *record.Outcome // nil if there is none, or it was withdrawn
+
+	Withdrawn bool      // the forecast or its question was
+	Revised   bool      // the question has since changed meaning
+	AsOf      time.Time // against which the grading deadline is held
+}
+
+// A Verdict is what a rule makes of a case.
+type Verdict struct {
+	Status  Status
+	Reasons Reasons // every one that applies and is not waived
+	Waived  Reasons // those that apply and are
+	Loss    float64 // if it is scored
+}
+
+// Judge checks a case and, if nothing stands against it, scores it. Of the
+// reasons in waive, only the [Waivable] count.
+func (r Rule) Judge(c Case, waive Reasons) Verdict {
+	found := c.checkStanding() | c.checkTimes() | c.checkOutcome() | r.checkOutput(c)
+	v := Verdict{Waived: found & waive & Waivable}
+	v.Reasons = found &^ v.Waived
+	if v.Status = v.Reasons.Status(); v.Status == Scored {
+		v.Loss = r.Loss(c.Forecast.Output, c.Outcome.Answer)
+	}
+	return v
+}
+
+func when(condition bool, r Reason) Reasons {
+	if condition {
+		return 1 << r
+	}
+	return 0
+}
+
+func (c Case) checkStanding() Reasons {
+	q := c.Question
+	return when(c.Withdrawn, Withdrawn) |
+		when(c.Revised && c.Outcome == nil, QuestionRevised) |
+		when(c.Forecast.Condition != "", Conditional) |
+		when(q.Text == "" || q.ResolutionRule == "" || (q.PeriodStart.IsZero() && q.PeriodEnd.IsZero()), IncompleteQuestion)
+}
+
+func (c Case) checkTimes() Reasons {
+	issued, cutoff, deadline := c.Forecast.IssuedAt, c.Forecast.Cutoff, c.Question.Deadline
+	found := when(issued.IsZero() || cutoff.IsZero() || deadline.IsZero(), MissingTime)
+	if !issued.IsZero() {
+		found |= when(!cutoff.IsZero() && cutoff.Earliest().After(issued.Latest()), CutoffAfterIssue)
+		if !deadline.IsZero() {
+			end := deadline.Latest()
+			found |= settle(issued.Earliest().After(end), issued.Latest().After(end), IssuedAfterDeadline)
+		}
+	}
+	if c.Outcome != nil {
+		found |= tooLate(issued, c.Outcome.KnownAt, IssuedAfterOutcome) | tooLate(cutoff, c.Outcome.KnownAt, CutoffAfterOutcome)
+	}
+	return found
+}
+
+// tooLate gives r if t is at or after known.
+func tooLate(t, known record.Time, r Reason) Reasons {
+	if t.IsZero() || known.IsZero() {
+		return 0
+	}
+	return settle(!t.Earliest().Before(known.Latest()), !t.Latest().Before(known.Earliest()), r)
+}
+
+func settle(certainly, possibly bool, r Reason) Reasons {
+	return when(certainly, r) | when(possibly && !certainly, IndeterminateTime)
+}
+
+func (c Case) checkOutcome() Reasons {
+	if c.Outcome == nil {
+		due := c.Question.GradingDeadline
+		overdue := !due.IsZero() && due.Latest().Before(c.AsOf)
+		return when(overdue, OutcomeOverdue) | when(!overdue, AwaitingOutcome)
+	}
+	answer := c.Outcome.Answer
+	if void, ok := answer.(record.Void); ok {
+		return when(void == record.Annulled, Annulled) | when(void != record.Annulled, AmbiguousOutcome)
+	}
+	number, isNumber := answer.(record.Number)
+	switch c.Question.Type {
+	case record.Binary:
+		return when(!isNumber || (number != record.No && number != record.Yes), NonBinaryOutcome)
+	case record.Numeric:
+		return when(!isNumber, UnknownLabel)
+	}
+	winners, _ := answer.(record.Labels)
+	return when(len(winners) > 1, MultipleWinners) | when(len(winners) == 0 || len(c.strangers(winners)) > 0, UnknownLabel)
+}
+
+// sumSlack is how far from 1 a distribution may sum, with room for float error.
+const sumSlack = 0.02 + 1e-9
+
+func (r Rule) checkOutput(c Case) Reasons {
+	found := when(!r.Accepts(c.Forecast.Output, c.Question.Type), UnsupportedOutput)
+	switch output := c.Forecast.Output.(type) {
+	case nil, record.Narrative:
+		return 1 << NoProbability
+	case record.Abstention:
+		return 1 << Abstained
+	case record.Failure:
+		return 1 << Failed
+	case record.Distribution:
+		if c.Question.Type == record.Categorical {
+			found |= when(math.Abs(total(output)-1) > sumSlack, DistributionSum)
+			found |= when(len(c.strangers(labelsOf(output))) > 0, UnknownLabel)
+		}
+	}
+	return found
+}
+
+// strangers returns those of labels that the question does not have.
+func (c Case) strangers(labels []string) (unknown []string) {
+	own := c.Question.Labels
+	if !slices.IsSorted(own) { // as stored, they are
+		own = slices.Sorted(slices.Values(own))
+	}
+	for _, label := range labels {
+		if _, ok := slices.BinarySearch(own, label); !ok {
+			unknown = append(unknown, label)
+		}
+	}
+	return unknown
+}
