@@ -1,0 +1,122 @@
+// Package reproduce computes a saved result again, and says whether it matches.
+//
+// It rehashes the prefix of the log that the result pins, runs the same method
+// on it, and compares the figures within the descriptor's tolerance. It never
+// writes. It looks at nothing else in the log, so it is no substitute for
+// [store.Book.Verify], nor Verify for it.
+package reproduce
+
+import (
+	"context"
+	"errors"
+	"fmt"
+
+	"github.com/scorebook/scorebook/eval"
+	"github.com/scorebook/scorebook/rules"
+	"github.com/scorebook/scorebook/store"
+	"github.com/scorebook/scorebook/store/record"
+)
+
+// Status is how an attempt to reproduce ended. The zero value is none of these.
+type Status string
+
+// The statuses.
+const (
+	Match       Status = "match"
+	Mismatch    Status = "mismatch"
+	Unavailable Status = "unavailable" // it could not be computed again
+)
+
+// A Reason says why a result is [Unavailable].
+type Reason string
+
+// The reasons.
+const (
+	ResultNotFound     Reason = "result_not_found"
+	RuleNotFound       Reason = "rule_not_found" // also another descriptor under the same name
+	InputDamaged       Reason = "input_damaged"
+	UnsupportedVersion Reason = "unsupported_version"
+)
+
+// A Finding is what came of reproducing one result.
+type Finding struct {
+	ID     record.ID `json:"id"`
+	Method string    `json:"method"`
+	Status Status    `json:"status"`
+	Reason Reason    `json:"reason"`
+	// Detail explains, for people, a status other than Match.
+	Detail string `json:"detail,omitempty"`
+
+	// RowsDiffering counts an evaluation's rows that do, and Rows holds the first 100.
+	RowsDiffering int             `json:"rows_differing,omitzero"`
+	Rows          []RowDifference `json:"rows,omitempty"`
+
+	// InputsAfter counts the readable inputs that came after the pinned prefix,
+	// and CorrectionsAfter the corrections among them. A match may be out of date.
+	InputsAfter      int `json:"inputs_after"`
+	CorrectionsAfter int `json:"corrections_after"`
+}
+
+// A RowDifference is one row as saved and as computed. Either may be nil.
+type RowDifference struct {
+	Saved    *eval.RetainedRow `json:"saved"`
+	Computed *eval.RetainedRow `json:"computed"`
+}
+
+// Result reproduces the result with the given ID. If it was made with a rule of
+// your own, pass that rule. The error is for what interrupted the attempt, such
+// as the end of ctx.
+func Result(ctx context.Context, log store.Snapshot, id record.ID, own ...rules.Rule) (Finding, error) {
+	return (&session{log: log, own: own}).reproduce(ctx, id)
+}
+
+// All reproduces every result, in the order of the log. A damaged stretch that
+// may hold results is one [Unavailable] finding, with a zero ID.
+func All(ctx context.Context, log store.Snapshot, own ...rules.Rule) ([]Finding, error) {
+	findings, s := []Finding{}, session{log: log, own: own}
+	for entry, err := range log.Scan(ctx, store.Query{Kinds: []record.Kind{record.KindResult}}) {
+		var f Finding
+		if err == nil {
+			f, err = s.reproduce(ctx, entry.ID)
+		} else {
+			err = f.giveUp(err)
+		}
+		if err != nil {
+			return nil, err
+		}
+		findings = append(findings, f)
+	}
+	return findings, nil
+}
+
+// Report returns a saved evaluation's report, computed again. It is nil unless
+// the finding is a [Match].
+func Report(ctx context.Context, log store.Snapshot, id record.ID, own ...rules.Rule) (*eval.Report, Finding, error) {
+	s := session{log: log, own: own}
+	f, err := s.reproduce(ctx, id)
+	if err != nil || f.Status != Match {
+		return nil, f, err
+	}
+	if f.Method != eval.Method {
+		return nil, f, fmt.Errorf("%s is a %s, not an evaluation", id.Short(), f.Method)
+	}
+	return s.report, f, nil
+}
+
+// giveUp makes f unavailable for the reason that err gives, or returns err if it gives none.
+func (f *Finding) giveUp(err error) error {
+	switch {
+	case errors.Is(err, record.ErrNewerVersion):
+		f.Reason = UnsupportedVersion
+	case errors.Is(err, store.ErrDamaged):
+		f.Reason = InputDamaged
+	case errors.Is(err, rules.ErrNotFound):
+		f.Reason = RuleNotFound
+	case errors.Is(err, store.ErrNotFound):
+		f.Reason = ResultNotFound
+	default:
+		return err
+	}
+	f.Status, f.Detail, f.Rows, f.RowsDiffering = Unavailable, err.Error(), nil, 0
+	return nil
+}
