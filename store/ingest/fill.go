@@ -1,0 +1,68 @@
+package ingest
+
+import (
+	"maps"
+
+	"github.com/scorebook/scorebook/store/record"
+)
+
+// A filler copies fields into blanks, and keeps the name of the first that
+// both sides give differently.
+type filler struct{ clash string }
+
+func fill[T comparable](f *filler, name string, into *T, from T) {
+	var blank T
+	if *into == blank {
+		*into = from
+	} else if from != blank && from != *into && f.clash == "" {
+		f.clash = name
+	}
+}
+
+func fillPointer[T comparable](f *filler, name string, into **T, from *T) {
+	if *into == nil || from == nil || **into != *from {
+		fill(f, name, into, from)
+	}
+}
+
+func (f *filler) tags(into *record.Tags, from record.Tags) {
+	for name, value := range from {
+		own := (*into)[name]
+		if fill(f, name, &own, value); own != (*into)[name] {
+			*into = maps.Collect(maps.All(*into)) // a copy, which is never nil
+			(*into)[name] = own
+		}
+	}
+}
+
+func fillQuestion(into, from *record.Question) (clash string) {
+	var f filler
+	fill(&f, "text", &into.Text, from.Text)
+	fill(&f, "resolution_rule", &into.ResolutionRule, from.ResolutionRule)
+	fill(&f, "resolution_source", &into.ResolutionSource, from.ResolutionSource)
+	fill(&f, "period_start", &into.PeriodStart, from.PeriodStart)
+	fill(&f, "period_end", &into.PeriodEnd, from.PeriodEnd)
+	fill(&f, "deadline", &into.Deadline, from.Deadline)
+	fill(&f, "grading_deadline", &into.GradingDeadline, from.GradingDeadline)
+	fill(&f, "cluster", &into.Cluster, from.Cluster)
+	f.tags(&into.Tags, from.Tags)
+	return f.clash
+}
+
+func fillForecast(into, from *record.Forecast) (clash string) {
+	var f filler
+	fill(&f, "forecaster_type", &into.ForecasterType, from.ForecasterType)
+	fill(&f, "family", &into.Family, from.Family)
+	fill(&f, "cutoff", &into.Cutoff, from.Cutoff)
+	fillPointer(&f, "cost", &into.Cost, from.Cost)
+	fillPointer(&f, "latency_ms", &into.Latency, from.Latency)
+	f.tags(&into.Tags, from.Tags)
+	if into.Output == nil {
+		into.Output = from.Output
+	}
+	if into.Evidence == nil {
+		into.Evidence = from.Evidence
+	}
+	into.Raw, into.Fallback = from.Raw, from.Fallback // no file gives these
+	return f.clash
+}

@@ -1,0 +1,119 @@
+// Package cell reads numbers and times as people and spreadsheets write them.
+// Where a spelling has two meanings it says so, and never picks one.
+package cell
+
+import (
+	"errors"
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+)
+
+// Missing reports whether s is blank, or one of the usual words for no value.
+func Missing(s string) bool {
+	if s == "" || (s[0] >= '0' && s[0] <= '9') {
+		return s == ""
+	}
+	return slices.Contains([]string{"na", "n/a", "#n/a", "<na>", "nan", "nat", "null", "none", "-", "–", "—"}, strings.ToLower(s))
+}
+
+// Marks is a set of decimal marks.
+type Marks uint8
+
+// The decimal marks.
+const (
+	Point Marks = 1 << iota
+	Comma
+)
+
+var (
+	// ErrMarks means that a number such as 1,234 has two readings.
+	ErrMarks = errors.New("it may have a decimal mark or a thousands separator: give --decimal point or --decimal comma")
+
+	errNumber = errors.New("it is not a number")
+
+	// Digits, in groups of three or not, with the mark.
+	withPoint = regexp.MustCompile(`^[+-]?([1-9]\d{0,2}([, ']\d{3})+|\d*)(\.\d*)?([eE][+-]?\d+)?$`)
+	withComma = regexp.MustCompile(`^[+-]?([1-9]\d{0,2}([. ']\d{3})+|\d*)(,\d*)?([eE][+-]?\d+)?$`)
+
+	typography  = strings.NewReplacer("−", "-", "\u00a0", " ", "\u202f", " ", "\u2009", " ", "’", "'")
+	pointDigits = strings.NewReplacer(",", "", " ", "", "'", "")
+	commaDigits = strings.NewReplacer(".", "", " ", "", "'", "", ",", ".")
+)
+
+// MarksOf returns the marks with which s is a number.
+func MarksOf(s string) (marks Marks) {
+	s = typography.Replace(strings.Trim(s, "%$ \u00a0\u202f"))
+	if withPoint.MatchString(s) {
+		marks |= Point
+	}
+	if withComma.MatchString(s) {
+		marks |= Comma
+	}
+	return marks
+}
+
+// Number reads s. If it has two readings, the one mark in preferred settles it.
+func Number(s string, preferred Marks) (float64, error) {
+	digits, err := normal(s, preferred)
+	if err != nil {
+		return 0, err
+	}
+	return parse(digits, 0)
+}
+
+// Fraction reads a number that is at most about 1 or 100%, and so has no
+// thousands. With percent, it is a percentage even without the sign.
+func Fraction(s string, percent bool) (float64, error) {
+	if bare, ok := strings.CutSuffix(s, "%"); ok {
+		s, percent = strings.TrimSpace(bare), true
+	}
+	digits, err := normal(strings.Replace(s, ",", ".", 1), Point)
+	if err != nil || strings.Count(s, ",") > 1 {
+		return 0, errNumber
+	}
+	if percent {
+		return parse(digits, -2)
+	}
+	return parse(digits, 0)
+}
+
+// normal returns s as Go would write it.
+func normal(s string, preferred Marks) (string, error) {
+	other := strings.IndexFunc(s, func(r rune) bool { return (r < '0' || r > '9') && r != '.' })
+	if points := strings.Count(s, "."); other < 0 && (points == 0 || (points == 1 && preferred == Point)) {
+		return s, nil
+	}
+	s = typography.Replace(s)
+	marks, point, comma := MarksOf(s), pointDigits.Replace(s), commaDigits.Replace(s)
+	if marks == Point|Comma && point != comma {
+		if marks = preferred; marks != Point && marks != Comma {
+			return "", ErrMarks
+		}
+	}
+	switch {
+	case marks&Point != 0:
+		return point, nil
+	case marks == Comma:
+		return comma, nil
+	}
+	return "", errNumber
+}
+
+// parse shifts the exponent, where dividing would round twice: 7% is 0.07 to the last bit.
+func parse(digits string, shift int) (float64, error) {
+	if shift != 0 {
+		mantissa, exponent, given := strings.Cut(strings.ToLower(digits), "e")
+		e, err := strconv.Atoi(exponent)
+		if given && err != nil {
+			return 0, errNumber
+		}
+		digits = mantissa + "e" + strconv.Itoa(e+shift)
+	}
+	x, err := strconv.ParseFloat(digits, 64)
+	if err != nil {
+		return 0, errNumber
+	}
+	return x, nil
+}

@@ -1,0 +1,69 @@
+// Package text cuts CSV and JSON into rows, with their line numbers, without
+// holding more than one row. It knows nothing of what the rows mean.
+package text
+
+import (
+	"bytes"
+	"fmt"
+	"io"
+)
+
+// Limits on what is read.
+const (
+	MaxRow     = 4 << 20 // bytes in a line, a row or a JSON object
+	MaxColumns = 10_000
+	MaxDepth   = 64 // of JSON
+)
+
+// An Error is a fault at a line, after which the file cannot be read.
+type Error struct {
+	Line    int
+	Message string
+}
+
+func (e *Error) Error() string { return fmt.Sprintf("line %d: %s", e.Line, e.Message) }
+
+func errorAt(line int, format string, args ...any) error {
+	return &Error{line, fmt.Sprintf(format, args...)}
+}
+
+// A window feeds a parser, and keeps what it has been fed and not yet used. It
+// gives the raw text and the line of each row, and stops one that never ends.
+type window struct {
+	source io.Reader
+	buffer []byte
+	unused []byte // the end of buffer
+	offset int64  // of unused in the stream
+	lines  int    // how many ended before it
+}
+
+func (w *window) Read(p []byte) (int, error) {
+	if len(w.unused) > MaxRow {
+		return 0, w.tooLong()
+	}
+	n, err := w.source.Read(p)
+	if len(w.unused) < len(w.buffer) {
+		w.buffer = append(w.buffer[:0], w.unused...)
+	}
+	w.buffer = append(w.buffer, p[:n]...)
+	w.unused = w.buffer
+	return n, err
+}
+
+func (w *window) tooLong() error {
+	return errorAt(w.lines+1, "a line or row is longer than the limit of %d MiB, or a quote is never closed", MaxRow>>20)
+}
+
+// take returns the text up to offset, less any of the characters in lead at its
+// start, and the line on which that begins. The text is good until the next Read.
+func (w *window) take(offset int64, lead string) (text []byte, line int) {
+	used := w.unused[:offset-w.offset]
+	w.unused, w.offset = w.unused[len(used):], offset
+	text = bytes.TrimLeft(used, lead)
+	w.lines += bytes.Count(used[:len(used)-len(text)], newline)
+	line = w.lines + 1
+	w.lines += bytes.Count(text, newline)
+	return text, line
+}
+
+var newline = []byte("\n")

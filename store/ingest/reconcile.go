@@ -1,0 +1,126 @@
+package ingest
+
+import (
+	"errors"
+	"reflect"
+	"strings"
+
+	"github.com/scorebook/scorebook/store"
+	"github.com/scorebook/scorebook/store/record"
+)
+
+// put brings a slot up to date with r. It returns the ID of what it appended, if anything.
+func (im *importer) put(r record.Record, state store.State, q *question, at place) (record.ID, error) {
+	if state.Value == nil {
+		receipt, err := im.batch.Add(r)
+		if err == nil {
+			im.account.Appended++
+		}
+		return receipt.ID, err
+	}
+	change := Change{File: at.file.name, Line: at.line, Kind: r.Kind(), Question: q.key}
+	if _, err := record.Encode(nil, r); err != nil {
+		return record.ID{}, err
+	}
+	if !reflect.DeepEqual(r, state.Value) {
+		change.Change = record.Changes(state.Value, r)
+	}
+	if state.Withdrawn {
+		change.Change = strings.TrimSuffix("withdrawn → reinstated, "+change.Change, ", ")
+	}
+	if change.Change == "" {
+		im.account.Present++
+		return record.ID{}, nil
+	}
+	if f, ok := r.(record.Forecast); ok {
+		change.Forecaster = f.Forecaster
+	}
+	if len(im.account.Changes) < maxChanges {
+		im.account.Changes = append(im.account.Changes, change)
+	}
+	if im.opts.Correct == "" {
+		im.refuse(at.fault("conflict with the stored record %s: %v; to accept the change, give --correct REASON", state.Newest.Short(), change))
+		return record.ID{}, nil
+	}
+	correction := record.Correct(state.Newest, r, im.opts.Correct)
+	correction.NewMeaning = im.opts.NewMeaning && r.Kind() == record.KindQuestion
+	receipt, err := im.batch.Add(correction)
+	if err == nil {
+		im.account.Corrected++
+	}
+	return receipt.ID, err
+}
+
+// forecast appends f, or compares it with the stored one. What else its row
+// said, in remarks, is kept as its evidence.
+func (im *importer) forecast(q *question, f *record.Forecast, remarks string, at place) error {
+	if f.Question = q.id; q.id.IsZero() {
+		return nil // its question was refused
+	}
+	if q.fresh && remarks == "" {
+		receipt, err := im.batch.Add(*f)
+		if _, conflict := errors.AsType[*store.ConflictError](err); !conflict {
+			count(&im.account.Appended, receipt.Added)
+			count(&im.account.Present, err == nil && !receipt.Added)
+			return err
+		}
+	}
+	state, err := im.batch.Current(record.SlotOf(*f))
+	if err != nil {
+		return err
+	}
+	stored, found := state.Value.(record.Forecast)
+	if !found {
+		if err := im.checkUntimedTwin(q, *f, at); err != nil {
+			return err
+		}
+	} else if repeated := im.meet(state.Position); repeated && f.Output == nil && stored.Output != nil {
+		return twice(q, f, at)
+	} else if fillForecast(f, &stored); repeated && record.Changes(stored, *f) != "" {
+		return twice(q, f, at)
+	}
+	if remarks != "" && (!found || record.Changes(stored, *f) != "") {
+		receipt, err := im.batch.Add(record.Evidence{Content: []byte(remarks), MediaType: "text/plain"})
+		if err != nil {
+			return err
+		}
+		count(&im.account.Appended, receipt.Added)
+		f.Evidence = append(f.Evidence, receipt.ID)
+	}
+	_, err = im.put(*f, state, q, at)
+	return err
+}
+
+// meet reports whether an earlier row of this import was for the record at position.
+func (im *importer) meet(position int64) bool {
+	word, bit := position/64, uint64(1)<<(position%64)
+	before := im.met[word]&bit != 0
+	im.met[word] |= bit
+	return before || position >= im.batch.Before().Size()
+}
+
+func twice(q *question, f *record.Forecast, at place) error {
+	return at.fault("an earlier row gives a different forecast by %q on %q with the same issue time (%v): "+
+		"tell them apart with an issued_at or a sample column", f.Forecaster, q.key, f.IssuedAt)
+}
+
+// checkUntimedTwin refuses a stored forecast that comes again with an issue time.
+func (im *importer) checkUntimedTwin(q *question, f record.Forecast, at place) error {
+	if q.fresh || f.IssuedAt.IsZero() {
+		return nil
+	}
+	f.IssuedAt = record.Time{}
+	state, err := im.batch.Current(record.SlotOf(f))
+	twin, _ := state.Value.(record.Forecast)
+	if state.Standing() && state.Position < im.batch.Before().Size() && reflect.DeepEqual(twin.Output, f.Output) {
+		return at.fault("the forecast by %q on %q is stored with no issue time, as %s, and would be counted twice: "+
+			"withdraw that one first, or leave out issued_at", f.Forecaster, q.key, state.Newest.Short())
+	}
+	return err
+}
+
+func count(n *int, condition bool) {
+	if condition {
+		*n++
+	}
+}
