@@ -29,6 +29,7 @@ const (
 	RootMismatch       Code = "root_mismatch"       // the Merkle tree does not match the records
 	IndexDamaged       Code = "index_damaged"       // no data is lost: Book.Reindex mends it
 	CheckpointMismatch Code = "checkpoint_mismatch" // the log does not extend the checkpoint
+	ExportDamaged      Code = "export_damaged"      // a line of an export was edited, moved or cut
 	UnsupportedVersion Code = "unsupported_version" // not damage: a later release wrote the record
 )
 

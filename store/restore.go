@@ -8,6 +8,8 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"os"
+	"slices"
 
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
@@ -33,22 +35,30 @@ func (b *Book) Restore(ctx context.Context, export io.Reader) error {
 		for lines.Scan() {
 			number++
 			if err := r.take(lines.Bytes()); err != nil {
-				return fmt.Errorf("line %d: %w", number, err)
+				return r.refuse(number, err)
 			}
 		}
-		if err := lines.Err(); err != nil {
-			return fmt.Errorf("line %d: %w", number+1, err)
+		if err := lines.Err(); errors.Is(err, bufio.ErrTooLong) {
+			return r.refuse(number+1, err)
+		} else if err != nil || r.ended {
+			return err
 		}
-		if !r.ended {
-			return fmt.Errorf("line %d: the export is cut short: it does not end in a checkpoint", number+1)
-		}
-		return nil
+		return r.refuse(number+1, errors.New("the export is cut short: it does not end in a checkpoint"))
 	})
 }
 
 type restorer struct {
 	batch        *Batch
 	begun, ended bool
+	sound        int64 // how many records have passed
+}
+
+// refuse blames the line for err, unless the fault lies elsewhere.
+func (r *restorer) refuse(line int, err error) error {
+	if r.batch.broken != nil || errors.Is(err, record.ErrNewerVersion) {
+		return err
+	}
+	return problem(ExportDamaged, r.sound, "line %d: %v", line, err)
 }
 
 func (r *restorer) take(text []byte) error {
@@ -106,13 +116,37 @@ func (r *restorer) takeRecord(line exportLine) error {
 	case shortLeaf(proof.Leaf(line.ID, line.Recorded)) != line.Leaf || line.Recorded.Nanosecond()%1000 != 0:
 		return errors.New("edited: the ID and the recorded time do not give the leaf")
 	}
+	r.sound++
 	return nil
 }
 
 // IsExport reports whether a file that begins with these bytes is an export.
-// The first 128 are enough.
+// The first 512 are enough.
 func IsExport(start []byte) bool {
 	text, _, _ := transform.Bytes(unicode.BOMOverride(transform.Nop), start)
 	first, _, _ := bytes.Cut(bytes.TrimSpace(text), []byte("\n"))
 	return bytes.HasPrefix(first, []byte("{")) && bytes.Contains(first, []byte(`"scorebook_export"`))
+}
+
+// Read opens the file at path for reading, whether it is a store or an export.
+// An export is restored to a temporary book.
+func Read(ctx context.Context, path string, opts ...Option) (*Book, error) {
+	file, err := os.Open(path)
+	if err != nil {
+		return nil, err
+	}
+	defer file.Close()
+	content := bufio.NewReader(file)
+	if start, _ := content.Peek(512); !IsExport(start) {
+		return Open(path, slices.Concat(opts, []Option{ReadOnly()})...)
+	}
+	book, err := OpenTemp(opts...)
+	if err != nil {
+		return nil, err
+	}
+	if err := book.Restore(ctx, content); err != nil {
+		return nil, errors.Join(fmt.Errorf("%s: %w", path, err), book.Close())
+	}
+	book.options.readOnly = true
+	return book, nil
 }
