@@ -1,0 +1,182 @@
+package main
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"github.com/scorebook/scorebook/eval"
+	"github.com/scorebook/scorebook/reproduce"
+	"github.com/scorebook/scorebook/store"
+)
+
+func (a *app) verify() *cobra.Command {
+	var (
+		paths   []string
+		keys    keyFiles
+		reindex bool
+	)
+	c := a.command("verify [FILE]", "Check the storage of a store or an export; it does no scoring",
+		`  scorebook verify
+  scorebook verify study.jsonl --checkpoint june.checkpoint --public-key study.pub`,
+		cobra.MaximumNArgs(1), func(ctx context.Context, args []string) error {
+			if len(keys) > 0 && len(paths) == 0 {
+				return misuse("--public-key needs a --checkpoint to check")
+			}
+			a.storeFlag = cmp.Or(append(args, a.storeFlag)...)
+			checkpoints, err := a.readCheckpoints(keys, paths...)
+			if err != nil {
+				return err
+			}
+			size, problems := int64(0), []store.Problem{}
+			err = a.withBook(ctx, appendingIf(reindex), func(book *store.Book) error {
+				if size = book.Snapshot().Size(); reindex {
+					if err := book.Reindex(ctx); err != nil {
+						return err
+					}
+				}
+				found, err := book.Verify(ctx, checkpoints...)
+				problems = append(problems, found...)
+				return err
+			})
+			if unreadable, ok := errors.AsType[store.Problem](err); ok {
+				problems = append(problems, unreadable)
+			} else if err != nil {
+				return err
+			}
+			return a.reportProblems(size, problems, len(checkpoints))
+		})
+	c.Flags().StringArrayVar(&paths, "checkpoint", nil, "also check that the log extends the checkpoint in this `FILE`")
+	keys.addFlag(c)
+	c.Flags().BoolVar(&reindex, "reindex", false, "first rebuild the index from the log, which mends index_damaged")
+	return c
+}
+
+func (a *app) reportProblems(size int64, problems []store.Problem, checkpoints int) error {
+	err := a.emit(map[string]any{"records": size, "problems": problems}, func(p *printer) {
+		p.line("%s, %s", plural(size, "record"), plural(len(problems), "problem"))
+		firstFew(p, problems, func(problem store.Problem) { p.line("  %v", problem) })
+		if len(problems) == 0 && checkpoints > 0 {
+			p.line("the log extends %s", plural(checkpoints, "checkpoint"))
+		}
+	})
+	other := func(codes ...store.Code) bool {
+		return slices.ContainsFunc(problems, func(p store.Problem) bool { return !slices.Contains(codes, p.Code) })
+	}
+	switch {
+	case err != nil || len(problems) == 0:
+		return err
+	case !other(store.UnsupportedVersion):
+		return unavailable
+	case !other(store.IndexDamaged):
+		a.warn("note: verify --reindex mends this")
+	case other(store.CheckpointMismatch, store.ExportDamaged):
+		a.warn("note: export --rescue FILE saves the records before the first damage")
+	}
+	return refused
+}
+
+func (a *app) reproduce() *cobra.Command {
+	var all bool
+	c := a.command("reproduce {ID | --all} [FILE]", "Compute saved results again, from a store or an export",
+		`  scorebook reproduce 9c41d7
+  scorebook reproduce --all study.jsonl`,
+		cobra.MaximumNArgs(2), func(ctx context.Context, args []string) error {
+			if all {
+				args = append([]string{""}, args...)
+			}
+			if len(args) == 0 || len(args) > 2 {
+				return misuse("give a result's ID or --all, and then a file if it is not the store")
+			}
+			a.storeFlag = cmp.Or(append(args[1:], a.storeFlag)...)
+			return a.withLog(ctx, func(log store.Snapshot) error {
+				if !all {
+					return a.reproduceOne(ctx, log, args[0])
+				}
+				findings, err := reproduce.All(ctx, log)
+				if err != nil {
+					return err
+				}
+				if len(findings) == 0 {
+					a.warn("note: no result has been saved: evaluate --save saves one")
+				}
+				return a.reportFindings(findings, findings)
+			})
+		})
+	c.Flags().BoolVar(&all, "all", false, "reproduce every saved result")
+	return c
+}
+
+func (a *app) reproduceOne(ctx context.Context, log store.Snapshot, digits string) error {
+	id, err := log.Find(digits)
+	finding := reproduce.Finding{Status: reproduce.Unavailable}
+	switch {
+	case errors.Is(err, store.ErrNotFound):
+		finding.Reason, finding.Detail = reproduce.ResultNotFound, err.Error()
+	case errors.Is(err, store.ErrDamaged):
+		finding.Reason, finding.Detail = reproduce.InputDamaged, err.Error()
+	case err != nil:
+		return err
+	default:
+		if finding, err = reproduce.Result(ctx, log, id); err != nil {
+			return err
+		}
+		digits = id.String()
+	}
+	type named struct {
+		ID string `json:"id"` // as it was given, if it was not found
+		reproduce.Finding
+	}
+	return a.reportFindings([]named{{digits, finding}}, []reproduce.Finding{finding})
+}
+
+func statusOf(findings ...reproduce.Finding) (worst status) {
+	for _, f := range findings {
+		if f.Status == reproduce.Mismatch {
+			return refused
+		} else if f.Status != reproduce.Match {
+			worst = unavailable
+		}
+	}
+	return worst
+}
+
+func (a *app) reportFindings(value any, findings []reproduce.Finding) error {
+	return cmp.Or[error](a.emit(value, func(p *printer) {
+		for _, f := range findings {
+			p.finding(f)
+		}
+	}), statusOf(findings...))
+}
+
+func (p *printer) finding(f reproduce.Finding) {
+	name, note := f.ID.Short(), string(f.Reason)
+	if f.ID.IsZero() {
+		name = "-"
+	}
+	if f.InputsAfter > 0 && f.Reason == "" {
+		note = "since then: " + plural(f.InputsAfter, "input") + ", " + plural(f.CorrectionsAfter, "correction") + " among them"
+	}
+	p.line("%s", strings.TrimSpace(fmt.Sprintf("%-12s  %-14s  %-11s  %s", name, f.Method, f.Status, note)))
+	if f.Detail != "" {
+		p.lines("  " + strings.ReplaceAll(f.Detail, "\t", "  "))
+	}
+	firstFew(p, f.Rows, func(d reproduce.RowDifference) {
+		p.line("  row %d: saved %s, computed %s", cmp.Or(d.Saved, d.Computed).Position, describeRetained(d.Saved), describeRetained(d.Computed))
+	})
+}
+
+func describeRetained(row *eval.RetainedRow) string {
+	switch {
+	case row == nil:
+		return "nothing"
+	case row.Loss.Defined:
+		return fmt.Sprint("loss ", row.Loss.Value)
+	}
+	return fmt.Sprintf("%v (%v)", row.Status, row.Reasons)
+}

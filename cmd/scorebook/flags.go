@@ -1,0 +1,61 @@
+package main
+
+import (
+	"encoding"
+	"errors"
+	"strings"
+
+	"github.com/spf13/pflag"
+
+	"github.com/scorebook/scorebook/eval/analysis"
+)
+
+func textFlag(flags *pflag.FlagSet, into encoding.TextUnmarshaler, name, usage string) {
+	flags.Func(name, usage, func(value string) error { return into.UnmarshalText([]byte(value)) })
+}
+
+func stringFlag[S ~string](flags *pflag.FlagSet, into *S, name, usage string) {
+	flags.Func(name, usage, func(value string) error { *into = S(value); return nil })
+}
+
+// pairsFlag is a flag that may be repeated, each time with NAME=VALUE.
+func pairsFlag[M ~map[K]string, K ~string](flags *pflag.FlagSet, into *M, name, usage string) {
+	flags.Func(name, usage, func(pair string) error {
+		key, value, _ := strings.Cut(pair, "=")
+		if _, repeated := (*into)[K(key)]; key == "" || value == "" || repeated {
+			return errors.New("want NAME=VALUE, once for each name")
+		}
+		if *into == nil {
+			*into = M{}
+		}
+		(*into)[K(key)] = value
+		return nil
+	})
+}
+
+func pickFlag(flags *pflag.FlagSet, into *analysis.Pick) {
+	textFlag(flags, into, "pick", "the `PICK` among a forecaster's forecasts on one question: latest (the default), first, all, time-average, or a lead time like lead=7d")
+}
+
+func groupingFlags(flags *pflag.FlagSet, g *analysis.Grouping) {
+	pickFlag(flags, &g.Pick)
+	flags.Func("by", "group by forecaster (the default), family or pooled, and split by a `TAG`, as in --by family,category", func(list string) error {
+		for name := range strings.SplitSeq(list, ",") {
+			switch unit := analysis.Unit(name); {
+			case name == "forecaster":
+				g.Unit = analysis.Forecaster
+			case unit == analysis.Family || unit == analysis.Pooled:
+				g.Unit = unit
+			case g.Tag != "":
+				return errors.New("only one tag can split the groups")
+			default:
+				g.Tag = name
+			}
+		}
+		return nil
+	})
+}
+
+func seedFlag(flags *pflag.FlagSet, into *uint32) {
+	flags.Uint32Var(into, "seed", 0, "the `SEED` of whatever is simulated or resampled")
+}

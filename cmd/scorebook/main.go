@@ -1,0 +1,114 @@
+// Scorebook keeps forecasts in an append-only log, and scores them so that
+// anyone can check the score. Run "scorebook help" for the commands.
+//
+// It exits with 0 on success, 1 on a refusal, damage or a mismatch, 2 on a
+// mistake of usage, and 3 when something is unavailable.
+package main
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"os/signal"
+	"runtime/debug"
+	"syscall"
+	_ "time/tzdata" // for --zone, on systems that have no zones
+
+	"github.com/spf13/cobra"
+
+	"github.com/scorebook/scorebook/store/ingest"
+)
+
+func main() {
+	if os.Getenv("GOGC") == "" {
+		debug.SetGCPercent(50) // the large arrays hold no pointers, so collecting more often costs little
+	}
+	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
+	context.AfterFunc(ctx, stop) // a second signal kills at once
+	os.Exit(int(run(ctx, os.Args[1:], os.Stdin, os.Stdout, os.Stderr)))
+}
+
+// A status is an exit status. As an error, it is one whose cause has been printed.
+type status int
+
+const (
+	success status = iota
+	refused
+	misused
+	unavailable
+)
+
+func (s status) Error() string { return fmt.Sprintf("exit status %d", int(s)) }
+
+// A statusError is an error that calls for another status than refused.
+type statusError struct {
+	error
+	status status
+}
+
+func misuse(format string, args ...any) error {
+	return statusError{fmt.Errorf(format, args...), misused}
+}
+
+func run(ctx context.Context, args []string, stdin io.Reader, stdout, stderr io.Writer) status {
+	a := &app{stdin: stdin, stdout: stdout, stderr: stderr}
+	root := a.root()
+	root.SetArgs(args)
+	root.SetOut(stdout)
+	root.SetErr(stderr)
+	command, err := root.ExecuteContextC(a.withProgress(ctx))
+	if err == nil {
+		return success
+	}
+	if printed, ok := errors.AsType[status](err); ok {
+		return printed
+	}
+	code := refused
+	if given, ok := errors.AsType[statusError](err); ok {
+		code = given.status
+	} else if !a.started || errors.Is(err, ingest.ErrOptions) {
+		code = misused
+	}
+	a.fail(err)
+	if code == misused {
+		a.warn("See '%s --help'.", command.CommandPath())
+	}
+	return code
+}
+
+func (a *app) root() *cobra.Command {
+	cobra.EnableCommandSorting = false
+	root := &cobra.Command{
+		Use:   "scorebook",
+		Short: "Keep forecasts in an append-only log, and score them so that anyone can check the score",
+		Example: `  scorebook score forecasts.csv
+  scorebook import forecasts.csv outcomes.csv && scorebook evaluate --lenient --save
+  scorebook verify && scorebook reproduce --all`,
+		Version:       version(),
+		SilenceErrors: true,
+		SilenceUsage:  true,
+	}
+	flags := root.PersistentFlags()
+	flags.StringVar(&a.storeFlag, "store", "", "the store `FILE` (default $SCOREBOOK_STORE, then scorebook.book)")
+	flags.BoolVar(&a.json, "json", false, "print one JSON value")
+	group := func(title string, commands ...*cobra.Command) {
+		root.AddGroup(&cobra.Group{ID: title, Title: title + ":"})
+		for _, command := range commands {
+			command.GroupID = title
+			root.AddCommand(command)
+		}
+	}
+	group("Record and score", a.score(), a.importFiles(), a.evaluate(), a.correct(), a.show(), a.log())
+	group("Draw conclusions", a.calibration(), a.compare(), a.leaderboard(), a.report(), a.rows())
+	group("Check, and let others check", a.verify(), a.reproduce(), a.diff(), a.export(), a.restore(), a.checkpoint(), a.prove(), a.stamp())
+	return root
+}
+
+func version() string {
+	if info, ok := debug.ReadBuildInfo(); ok && info.Main.Version != "" {
+		return info.Main.Version
+	}
+	return "(devel)"
+}

@@ -1,0 +1,113 @@
+package main
+
+import (
+	"bufio"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"strconv"
+	"strings"
+	"text/tabwriter"
+	"unicode"
+
+	"github.com/scorebook/scorebook/store/ingest"
+)
+
+// emit prints a command's result: value as JSON, or else what text prints.
+// Nothing is printed if a file has been written to standard output.
+func (a *app) emit(value any, text func(*printer)) error {
+	if a.bar.clear(); a.emitted {
+		return nil
+	}
+	a.emitted = true
+	if a.json {
+		return writeJSON(a.stdout, value)
+	}
+	p := printer{bufio.NewWriter(a.stdout)}
+	text(&p)
+	return p.out.Flush()
+}
+
+func writeJSON(w io.Writer, value any) error {
+	encoder := json.NewEncoder(w)
+	encoder.SetEscapeHTML(false)
+	encoder.SetIndent("", "  ")
+	return encoder.Encode(value)
+}
+
+// warn prints a line on standard error, where a failure to print has nowhere to go.
+func (a *app) warn(format string, args ...any) {
+	a.bar.clear()
+	_, _ = fmt.Fprintln(a.stderr, visible(fmt.Sprintf(format, args...), "\n"))
+}
+
+func (a *app) fail(err error) {
+	a.warn("scorebook: %v", err)
+	if a.json && a.started {
+		failure := map[string]any{"error": err.Error()}
+		if refusal, ok := errors.AsType[*ingest.RefusedError](err); ok {
+			failure["faults"] = refusal.Faults
+		}
+		_ = a.emit(failure, nil)
+	}
+}
+
+// visible escapes control characters other than those to keep, so that text
+// from a log cannot drive the terminal.
+func visible(text, keep string) string {
+	var b strings.Builder
+	for _, r := range text {
+		if (unicode.IsControl(r) || unicode.Is(unicode.Bidi_Control, r)) && !strings.ContainsRune(keep, r) {
+			b.WriteString(strings.Trim(strconv.QuoteRuneToASCII(r), "'"))
+		} else {
+			b.WriteRune(r)
+		}
+	}
+	return b.String()
+}
+
+// A printer writes text for people. Its writer keeps any error until it is flushed.
+type printer struct{ out *bufio.Writer }
+
+func (p *printer) line(format string, args ...any) {
+	_, _ = fmt.Fprintln(p.out, visible(fmt.Sprintf(format, args...), ""))
+}
+
+// lines prints text that has several.
+func (p *printer) lines(text string) { _, _ = fmt.Fprintln(p.out, visible(text, "\n")) }
+
+// table prints a blank line, then rows under a header whose names are separated by commas.
+func table[T any](p *printer, header string, rows []T, cells func(T) []any) {
+	if len(rows) == 0 {
+		return
+	}
+	w := tabwriter.NewWriter(p.out, 0, 0, 2, ' ', 0)
+	_, _ = fmt.Fprintln(w, "\n"+strings.ReplaceAll(header, ", ", "\t"))
+	for _, row := range rows {
+		var texts []string
+		for _, cell := range cells(row) {
+			texts = append(texts, visible(fmt.Sprint(cell), ""))
+		}
+		_, _ = fmt.Fprintln(w, strings.Join(texts, "\t"))
+	}
+	_ = w.Flush()
+}
+
+// firstFew returns what a list for people has room for, and says what is left.
+func firstFew[T any](p *printer, items []T, print func(T)) {
+	const room = 25
+	for _, item := range items[:min(len(items), room)] {
+		print(item)
+	}
+	if len(items) > room {
+		p.line("  and %d more: --json lists them", len(items)-room)
+	}
+}
+
+func plural[N int | int64](n N, noun string) string {
+	if n == 1 {
+		return "1 " + noun
+	}
+	return fmt.Sprintf("%d %ss", n, noun)
+}
