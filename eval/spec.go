@@ -61,10 +61,8 @@ func (s Spec) normal() (Spec, error) {
 
 func (c *Cohort) holds(candidate *ledger.Candidate) bool {
 	f, q := &candidate.Forecast, &candidate.Question.Fields
-	for name, value := range c.Tags {
-		if tag(f, q, name) != value {
-			return false
-		}
+	if c.Tags != nil && !hasTags(f, q, c.Tags) {
+		return false
 	}
 	return among(f.Forecaster, c.Forecasters) && among(family(f), c.Families) &&
 		(c.Run == "" || f.Run == c.Run) &&
@@ -73,9 +71,21 @@ func (c *Cohort) holds(candidate *ledger.Candidate) bool {
 		(!c.ProspectiveOnly || candidate.Prospective())
 }
 
+func hasTags(f *record.Forecast, q *record.Question, tags record.Tags) bool {
+	for name, value := range tags {
+		if tag(f, q, name) != value {
+			return false
+		}
+	}
+	return true
+}
+
 func among(name string, sorted []string) bool {
+	if len(sorted) == 0 {
+		return true
+	}
 	_, found := slices.BinarySearch(sorted, name)
-	return found || len(sorted) == 0
+	return found
 }
 
 func by(t, limit record.Time) bool {

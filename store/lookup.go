@@ -13,7 +13,7 @@ func (v *view) candidates(positions []int64, which indexed, low, high index.Key,
 	published, unpublished := v.size, []run(nil)
 	if s := v.staged; s != nil {
 		published, unpublished = s.base.Size, s.index.runs
-		positions = s.index.tables[which].Find(positions, s.index.start, low)
+		positions = s.index.tables[which].Find(positions, s.index.start, low, from)
 	}
 	if v.runs == nil {
 		if v.runs, err = loadRuns(v.tx, published); err != nil {

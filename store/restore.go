@@ -86,7 +86,7 @@ func (r *restorer) take(text []byte) error {
 	}
 	r.ended = true
 	checkpoint, err := proof.ParseCheckpoint([]byte(line.Checkpoint))
-	if actual := r.batch.staged.tree.Prefix(); err == nil && actual != checkpoint.Prefix {
+	if actual := r.batch.staged.grow().Prefix(); err == nil && actual != checkpoint.Prefix {
 		err = fmt.Errorf("the checkpoint, of %d records, is not that of the %d records above it", checkpoint.Size, actual.Size)
 	}
 	return err

@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"context"
 	"errors"
+	"sync"
 
 	bolt "go.etcd.io/bbolt"
 	bolterrors "go.etcd.io/bbolt/errors"
@@ -39,7 +40,7 @@ func indexProblem(position int64, detail string) error {
 
 // loadRuns returns the stored runs, which must cover the first size records.
 func loadRuns(tx *bolt.Tx, size int64) (runs []run, err error) {
-	root := tx.Bucket(indexBucket)
+	root, runs := tx.Bucket(indexBucket), []run{}
 	for start := int64(0); start < size; start = runs[len(runs)-1].end() {
 		var bucket *bolt.Bucket
 		if root != nil {
@@ -120,8 +121,13 @@ func (x *indexer) add(id record.ID, slot record.Slot) {
 // finish returns all the runs so far.
 func (x *indexer) finish() []run {
 	if x.end > x.start {
-		x.runs = append(x.runs, run{x.start, [2]index.List{x.tables[byID].Drain(), x.tables[bySlot].Drain()}})
-		x.start = x.end
+		r := run{start: x.start}
+		var draining sync.WaitGroup
+		for which := range r.lists {
+			draining.Go(func() { r.lists[which] = x.tables[which].Drain() })
+		}
+		draining.Wait()
+		x.runs, x.start = append(x.runs, r), x.end
 	}
 	return x.runs
 }

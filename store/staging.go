@@ -5,6 +5,7 @@ import (
 	"maps"
 	"slices"
 	"sort"
+	"sync"
 	"time"
 
 	bolt "go.etcd.io/bbolt"
@@ -29,9 +30,10 @@ type staging struct {
 	spilled bool
 	buffer  []byte
 
-	index indexer
-	tree  proof.Tree
-	nodes map[proof.Node]record.Hash
+	index  indexer
+	tree   proof.Tree
+	leaves int64 // in the tree
+	nodes  map[proof.Node]record.Hash
 }
 
 func (s *staging) add(id record.ID, slot record.Slot, data []byte) {
@@ -44,7 +46,19 @@ func (s *staging) add(id record.ID, slot record.Slot, data []byte) {
 	s.blocks[n-1].Add(id, data)
 	s.bytes += len(id) + len(data)
 	s.index.add(id, slot)
-	s.tree.Append(0, proof.Leaf(id, time.UnixMicro(s.recorded)), s.keepNode)
+}
+
+// grow brings the tree up to date with the blocks. It is put off until they
+// are written, to run while the disk is busy.
+func (s *staging) grow() *proof.Tree {
+	for i := range s.blocks {
+		b := &s.blocks[i]
+		for recorded := time.UnixMicro(b.Recorded); s.leaves < b.End(); s.leaves++ {
+			id, _ := b.At(s.leaves)
+			s.tree.Append(0, proof.Leaf(id, recorded), s.keepNode)
+		}
+	}
+	return &s.tree
 }
 
 func (s *staging) keepNode(n proof.Node, hash record.Hash) {
@@ -65,6 +79,16 @@ func (s *staging) holding(position int64) *block.Block {
 	return &s.blocks[sort.Search(len(s.blocks), func(i int) bool { return s.blocks[i].End() > position })]
 }
 
+// spill writes the blocks through update, and forgets them.
+func (s *staging) spill(update func(func(*bolt.Tx) error) error) error {
+	var hashing sync.WaitGroup
+	hashing.Go(func() { s.grow() })
+	err := update(s.putBlocks)
+	hashing.Wait()
+	s.blocks, s.bytes, s.spilled = s.blocks[:0], 0, true
+	return err
+}
+
 func (s *staging) putBlocks(tx *bolt.Tx) error {
 	log := tx.Bucket(logBucket)
 	log.FillPercent = 1
@@ -81,7 +105,6 @@ func (s *staging) putBlocks(tx *bolt.Tx) error {
 			return err
 		}
 	}
-	s.blocks, s.bytes, s.spilled = s.blocks[:0], 0, true
 	return nil
 }
 
@@ -104,7 +127,7 @@ func (s *staging) publish(tx *bolt.Tx) error {
 	if err := s.putBlocks(tx); err != nil {
 		return err
 	}
-	tree := tx.Bucket(treeBucket)
+	tree, prefix := tx.Bucket(treeBucket), s.grow().Prefix()
 	tree.FillPercent = 1
 	inOrder := func(a, b proof.Node) int { return bytes.Compare(nodeKey(a), nodeKey(b)) }
 	for _, n := range slices.SortedFunc(maps.Keys(s.nodes), inOrder) {
@@ -116,5 +139,5 @@ func (s *staging) publish(tx *bolt.Tx) error {
 	if err := saveRuns(tx, s.base.Size, s.index.finish()); err != nil {
 		return err
 	}
-	return writeHead(tx, head{s.tree.Prefix(), s.recorded})
+	return writeHead(tx, head{prefix, s.recorded})
 }

@@ -30,6 +30,7 @@ func (v *view) node(n proof.Node) (record.Hash, error) {
 		return subtree.Prefix().Root, nil
 	}
 	if v.staged != nil {
+		v.staged.grow()
 		if hash, ok := v.staged.nodes[n]; ok {
 			return hash, nil
 		}

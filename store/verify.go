@@ -7,6 +7,7 @@ import (
 	"slices"
 	"sync"
 
+	"github.com/scorebook/scorebook/store/internal/index"
 	"github.com/scorebook/scorebook/store/proof"
 	"github.com/scorebook/scorebook/store/record"
 )
@@ -24,6 +25,9 @@ const maxProblems = 100
 func (b *Book) Verify(ctx context.Context, checkpoints ...record.Prefix) ([]Problem, error) {
 	s := b.Snapshot()
 	c := verifier{tree: newRehashing(s.size), found: map[Problem]bool{}}
+	for which := range c.keys {
+		c.keys[which] = slices.Repeat([]index.Key{index.Unknown}, int(s.size))
+	}
 	c.note(0, s.read(func(v *view) error { return b.checkLength(v.tx) }))
 	err := s.Parallel(ctx, "verifying", stretch, func(from, to int64) error {
 		c.note(from, s.read(func(v *view) error { return c.checkStretch(v, from, to) }))
@@ -32,6 +36,11 @@ func (b *Book) Verify(ctx context.Context, checkpoints ...record.Prefix) ([]Prob
 	if err != nil {
 		return nil, err
 	}
+	var indexes sync.WaitGroup
+	for _, which := range []indexed{byID, bySlot} {
+		indexes.Go(func() { c.note(0, s.read(func(v *view) error { return c.checkIndex(v, which) })) })
+	}
+	indexes.Wait()
 	c.note(0, s.read(c.checkTree))
 	for _, checkpoint := range checkpoints {
 		c.note(0, c.checkExtends(ctx, s, checkpoint))
@@ -41,6 +50,7 @@ func (b *Book) Verify(ctx context.Context, checkpoints ...record.Prefix) ([]Prob
 
 type verifier struct {
 	tree *rehashing
+	keys [2][]index.Key // by position
 
 	mu      sync.Mutex
 	found   map[Problem]bool
@@ -103,7 +113,7 @@ func (c *verifier) checkStretch(v *view, from, to int64) error {
 			c.note(position, problem(TimeReversed, position, "recorded at %v, after one recorded at %v", entry.Recorded, before.Recorded))
 		}
 		before = entry
-		if err := checkEntry(v, &links, entry); err != nil && faulted < maxProblems {
+		if err := c.checkEntry(v, &links, entry); err != nil && faulted < maxProblems {
 			c.note(position, err)
 			faulted++
 		}
@@ -124,30 +134,28 @@ func (c *verifier) salvage(v *view, position int64) int64 {
 	return next
 }
 
-func checkEntry(v *view, links *linker, entry Entry) error {
+// checkEntry checks one record, and notes the keys under which it belongs in the index.
+func (c *verifier) checkEntry(v *view, links *linker, entry Entry) error {
 	if err := entry.checkID(); err != nil {
+		return err
+	}
+	c.keys[byID][entry.Position] = index.KeyOf(entry.ID)
+	var f record.Forecast
+	if entry.Kind() == record.KindForecast && record.DecodeForecast(entry.Data, &f) == nil { // as below, with less garbage
+		c.keys[bySlot][entry.Position] = index.KeyOf(record.SlotOf(f))
+		_, err := links.checkAbout(v, f.Question, f.Evidence, entry.Position)
 		return err
 	}
 	r, err := entry.Record()
 	if err != nil {
 		return err
 	}
-	// Lookups are made, not inferred: a damaged index can look sound in a scan.
-	first, found, err := v.first(byID, entry.ID, entry.Position, func(e Entry) (bool, error) { return e.Position == entry.Position, nil })
-	if err != nil || !found {
-		return cmp.Or(err, indexProblem(entry.Position, "the record is not found by its ID"))
+	c.keys[bySlot][entry.Position] = index.None
+	if slot := record.SlotOf(r); slot != (record.Slot{}) {
+		c.keys[bySlot][entry.Position] = index.KeyOf(slot)
 	}
-	from, err := links.check(v, r, entry.Position)
-	if err != nil {
-		return err
-	}
-	if first, found, err = v.rival(entry.ID, record.SlotOf(r), from); err != nil || !found {
-		return cmp.Or(err, indexProblem(entry.Position, "the record is not found by its slot"))
-	}
-	if first.Position != entry.Position {
-		return problem(SlotConflict, entry.Position, "record %s at position %d has the same slot", first.ID.Short(), first.Position)
-	}
-	return nil
+	_, err = links.check(v, r, entry.Position)
+	return err
 }
 
 func (c *verifier) checkTree(v *view) error {

@@ -112,7 +112,7 @@ func (b *Batch) begin() (err error) {
 	if s.base, err = readHead(b.view.tx); err != nil {
 		return err
 	}
-	b.view.size, s.index.start, s.index.end = s.base.Size, s.base.Size, s.base.Size
+	b.view.size, s.leaves, s.index.start, s.index.end = s.base.Size, s.base.Size, s.base.Size, s.base.Size
 	if s.tree, err = proof.Nodes(b.view.node).Tree(s.base.Size); err != nil {
 		return err
 	}
@@ -203,7 +203,9 @@ func (b *Batch) Add(r record.Record) (receipt Receipt, err error) {
 	}
 	if receipt.Added {
 		b.staged.add(receipt.ID, slot, b.encoded)
-		b.view.size++
+		if b.view.size++; r.Kind() == record.KindQuestion {
+			b.linker = linker{receipt.ID, receipt.Position}
+		}
 		b.broken = b.spill()
 	}
 	return receipt, b.broken
@@ -226,7 +228,7 @@ func (b *Batch) spill() error {
 		return err
 	}
 	b.closeView()
-	if err := b.book.update(b.staged.putBlocks); err != nil {
+	if err := b.staged.spill(b.book.update); err != nil {
 		return err
 	}
 	return b.openView(b.view.size)

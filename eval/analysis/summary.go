@@ -114,11 +114,12 @@ func (t *table) skillAgainst(baseline Baseline) (skillFunc, error) {
 }
 
 func (t *table) uniformLoss(g *group) float64 {
-	uniform := t.report.Spec.Rule.Uniform
-	if uniform == nil {
-		return math.NaN()
+	var sum exact.Sum
+	losses := func(p point) float64 { return t.questions[p.question].uniform }
+	for alike := range runs(g.points, func(a, b point) bool { return losses(a) == losses(b) }) {
+		sum.Add(losses(alike[0]) * (float64(len(alike)) / float64(g.N)))
 	}
-	return exact.Mean(g.points, func(p point) float64 { return uniform(*t.questions[p.question].Question) })
+	return sum.Total()
 }
 
 func (t *table) againstBaseRate(g *group, mean float64, w *warnings) (own, baseline float64) {

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"iter"
 	"maps"
+	"math"
 	"runtime"
 	"slices"
 
@@ -66,6 +67,7 @@ type question struct {
 	*record.Question
 	outcome *record.Outcome
 	cluster int32
+	uniform float64 // the loss of a uniform forecast, or NaN
 }
 
 type group struct {
@@ -174,7 +176,11 @@ func (b *tabulator) question(row *eval.Row) int32 {
 			cluster, b.clusters[name] = b.last, b.last
 		}
 	}
-	b.questions, b.indexes[row.Question] = append(b.questions, question{row.Question, row.Outcome, cluster}), b.last
+	q := question{row.Question, row.Outcome, cluster, math.NaN()}
+	if uniform := b.report.Spec.Rule.Uniform; uniform != nil {
+		q.uniform = uniform(*row.Question)
+	}
+	b.questions, b.indexes[row.Question] = append(b.questions, q), b.last
 	return b.last
 }
 

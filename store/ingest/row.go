@@ -28,7 +28,11 @@ type parser struct {
 	// pointIsDecimal is false where 1.234 may be a thousand and more.
 	pointIsDecimal bool
 
-	times [fieldCount]map[string]record.Time // as few as a table usually has
+	times    [fieldCount]map[string]record.Time // as few as a table usually has
+	lastTime [fieldCount]struct {
+		text string
+		record.Time
+	}
 }
 
 func (p *parser) fail(f field, err error) {
@@ -57,8 +61,12 @@ func (p *parser) time(f field) record.Time {
 	if cell.Missing(s) {
 		return record.Time{}
 	}
+	if last := &p.lastTime[f]; last.text == s {
+		return last.Time
+	}
 	t, ok := p.times[f][s]
 	if ok {
+		p.lastTime[f].text, p.lastTime[f].Time = s, t
 		return t
 	}
 	t, err := cell.Time(s, givenOrders[p.opts.DateOrder], p.opts.Zone)
@@ -98,10 +106,10 @@ func (p *parser) readNumber(s string) (float64, error) {
 
 // number returns nil for a value that is missing.
 func (p *parser) number(f field) *float64 {
-	s := p.values[f]
-	if cell.Missing(s) {
+	if cell.Missing(p.values[f]) {
 		return nil
 	}
+	s := p.values[f]
 	if f == colCost {
 		s = strings.TrimSpace(strings.Trim(s, "$"))
 	}

@@ -1,6 +1,7 @@
 package ingest
 
 import (
+	"bufio"
 	"bytes"
 	"context"
 	"encoding/json"
@@ -82,7 +83,7 @@ func (f *file) bytes() *io.SectionReader { return io.NewSectionReader(f.content,
 
 // text returns the file as UTF-8, from its start. It stops when ctx ends.
 func (f *file) text(ctx context.Context) io.Reader {
-	var r io.Reader = transform.NewReader(&meter{ctx: ctx, file: f, source: f.bytes()}, unicode.BOMOverride(f.encoding.NewDecoder()))
+	var r io.Reader = transform.NewReader(&meter{ctx: ctx, file: f, source: bufio.NewReaderSize(f.bytes(), 64<<10)}, unicode.BOMOverride(f.encoding.NewDecoder()))
 	if f.oldMac {
 		r = transform.NewReader(r, runes.If(runes.Predicate(func(r rune) bool { return r == '\r' }),
 			runes.Map(func(rune) rune { return '\n' }), nil))

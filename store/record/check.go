@@ -48,7 +48,13 @@ func invalid(kind Kind, fault error) error { return fmt.Errorf("%w: %v: %w", Err
 func (c *checker) text(field, s string) { c.bounded(field, s, MaxText) }
 
 func (c *checker) name(field, s string, p presence) {
-	if s == "" && p == required {
+	if s != "" || p == required {
+		c.given(field, s)
+	}
+}
+
+func (c *checker) given(field, s string) {
+	if s == "" {
 		c.fail(field, "is required")
 	}
 	c.bounded(field, s, maxName)
@@ -82,6 +88,9 @@ func (c *checker) labels(field string, labels []string) {
 }
 
 func (c *checker) tags(tags Tags) {
+	if len(tags) == 0 {
+		return // starting on a map costs more than the rest of a plain record's checks
+	}
 	c.count("tags", len(tags), maxTags)
 	for name, value := range tags {
 		c.name("a tag's name", name, required)

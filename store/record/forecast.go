@@ -48,7 +48,9 @@ func (f Forecast) ID() ID { return idOf(f) }
 // MarshalJSON returns the form that [ParseJSON] reads.
 func (f Forecast) MarshalJSON() ([]byte, error) { return marshalJSON(f) }
 
-func (f Forecast) check(c *checker) {
+func (f Forecast) check(c *checker) { c.forecast(&f) }
+
+func (c *checker) forecast(f *Forecast) {
 	c.id("question", f.Question)
 	c.name("forecaster", f.Forecaster, required)
 	oneOf(c, "forecaster_type", f.ForecasterType, "", Human, Agent)

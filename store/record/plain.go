@@ -47,7 +47,7 @@ func (f *Forecast) plain() bool {
 
 func (f *Forecast) validate() error {
 	var c checker
-	f.check(&c)
+	c.forecast(f)
 	return c.verdict(KindForecast)
 }
 

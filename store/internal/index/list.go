@@ -10,6 +10,7 @@ import (
 	"encoding/binary"
 	"errors"
 	"math/bits"
+	"slices"
 
 	"github.com/scorebook/scorebook/store/internal/seal"
 )
@@ -31,6 +32,12 @@ var ErrDamaged = errors.New("a checksum does not match")
 
 // A Key is the part of a digest that an index keeps.
 type Key uint64
+
+// Values that no digest has as its key, for [List.Check].
+const (
+	None    Key = 1 // the record is not in the list
+	Unknown Key = 2 // the record could not be read
+)
 
 // KeyOf returns the key of a digest.
 func KeyOf(digest [32]byte) Key { return Key(binary.BigEndian.Uint64(digest[:]) &^ offsetMask) }
@@ -92,6 +99,49 @@ func (l List) search(target uint64, n int) int {
 		i--
 	}
 	return i
+}
+
+// Check verifies the whole list against keys, which holds the key of each offset
+// or [None]. It calls shared with each offset whose key an earlier one has too.
+func (l List) Check(keys []Key, shared func(offset int64)) error {
+	n, wanted := l.Len(), 0
+	for _, key := range keys {
+		if key != None {
+			wanted++
+		}
+	}
+	if n > 0 && l.check(0, n-1) != nil {
+		return ErrDamaged
+	}
+	for i, before := 0, uint64(0); i < n; i++ {
+		entry := l.at(i)
+		key, offset := Key(entry&^offsetMask), int64(entry&offsetMask)
+		if offset >= int64(len(keys)) || (keys[offset] != key && keys[offset] != Unknown) || (i > 0 && entry <= before) {
+			return errors.New("an entry is wrong or out of order")
+		}
+		if i > 0 && key == Key(before&^offsetMask) {
+			shared(offset)
+		}
+		before = entry
+	}
+	if n != wanted && !slices.Contains(keys, Unknown) {
+		return errors.New("entries are missing")
+	}
+	return nil
+}
+
+// Shared calls visit with each offset of later whose key earlier has too.
+func Shared(earlier, later List, visit func(offset int64)) {
+	m := earlier.Len()
+	for i, j := 0, 0; i < m && j < later.Len(); j++ {
+		key := later.at(j) &^ offsetMask
+		for i < m && earlier.at(i) < key {
+			i++
+		}
+		if i < m && earlier.at(i)&^offsetMask == key {
+			visit(int64(later.at(j) & offsetMask))
+		}
+	}
 }
 
 type builder struct {

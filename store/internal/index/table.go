@@ -13,6 +13,7 @@ import (
 type Table struct {
 	cells []uint64 // entry + 1, or 0 where empty
 	n     int
+	queue []uint64 // cells not yet placed: placed together, their cache misses overlap
 }
 
 func (t *Table) home(entry uint64) int {
@@ -24,16 +25,23 @@ func (t *Table) next(cell int) int { return (cell + 1) & (len(t.cells) - 1) }
 
 // Add enters key at an offset below [MaxSpan].
 func (t *Table) Add(key Key, offset int64) {
-	if t.n++; 4*t.n > 3*len(t.cells) {
+	t.queue = append(t.queue, uint64(key)+uint64(offset)+1)
+}
+
+func (t *Table) settle() {
+	if t.n += len(t.queue); 4*t.n > 3*len(t.cells) {
 		old := t.cells
-		t.cells = make([]uint64, max(2*len(old), 16))
+		t.cells = make([]uint64, 1<<bits.Len(uint(t.n*4/3+16)))
 		for _, cell := range old {
 			if cell != 0 {
 				t.place(cell)
 			}
 		}
 	}
-	t.place(uint64(key) + uint64(offset) + 1)
+	for _, cell := range t.queue {
+		t.place(cell)
+	}
+	t.queue = t.queue[:0]
 }
 
 func (t *Table) place(cell uint64) {
@@ -45,9 +53,18 @@ func (t *Table) place(cell uint64) {
 }
 
 // Find appends to positions those with the key, given the position at which
-// the table starts.
-func (t *Table) Find(positions []int64, start int64, key Key) []int64 {
-	if t.n == 0 {
+// the table starts. It may leave out those before from.
+func (t *Table) Find(positions []int64, start int64, key Key, from int64) []int64 {
+	const shortQueue = 256 // quicker to walk than one cache miss
+	if recent := t.queue[max(len(t.queue)-shortQueue, 0):]; len(recent) > 0 && start+int64(recent[0]&offsetMask)-1 <= from {
+		for i := len(recent) - 1; i >= 0 && start+int64(recent[i]&offsetMask) > from; i-- {
+			if Key(recent[i]&^offsetMask) == key {
+				positions = append(positions, start+int64(recent[i]&offsetMask)-1)
+			}
+		}
+		return positions
+	}
+	if t.settle(); t.n == 0 {
 		return positions
 	}
 	for i := t.home(uint64(key)); t.cells[i] != 0; i = t.next(i) {
@@ -60,6 +77,7 @@ func (t *Table) Find(positions []int64, start int64, key Key) []int64 {
 
 // Drain returns the entries as a list, and leaves the table empty.
 func (t *Table) Drain() List {
+	t.settle()
 	cells := slices.DeleteFunc(t.cells, func(cell uint64) bool { return cell == 0 })
 	*t = Table{}
 	for i := 1; i < len(cells); i++ { // insertion sort: each cell is within a few of its place

@@ -12,9 +12,10 @@ import (
 
 // Missing reports whether s is blank, or one of the usual words for no value.
 func Missing(s string) bool {
-	if s == "" || (s[0] >= '0' && s[0] <= '9') {
-		return s == ""
-	}
+	return s == "" || (s[0]-'0' > 9 && missingWord(s))
+}
+
+func missingWord(s string) bool {
 	return slices.Contains([]string{"na", "n/a", "#n/a", "<na>", "nan", "nat", "null", "none", "-", "–", "—"}, strings.ToLower(s))
 }
 
@@ -66,6 +67,9 @@ func Number(s string, preferred Marks) (float64, error) {
 // Fraction reads a number that is at most about 1 or 100%, and so has no
 // thousands. With percent, it is a percentage even without the sign.
 func Fraction(s string, percent bool) (float64, error) {
+	if !percent && plain(s, Point) {
+		return parse(s, 0)
+	}
 	if bare, ok := strings.CutSuffix(s, "%"); ok {
 		s, percent = strings.TrimSpace(bare), true
 	}
@@ -79,10 +83,21 @@ func Fraction(s string, percent bool) (float64, error) {
 	return parse(digits, 0)
 }
 
+// plain reports whether s is only digits, and a point if that is the preferred mark.
+func plain(s string, preferred Marks) bool {
+	for i := range len(s) {
+		if s[i] == '.' && preferred == Point {
+			preferred = 0
+		} else if s[i]-'0' > 9 {
+			return false
+		}
+	}
+	return true
+}
+
 // normal returns s as Go would write it.
 func normal(s string, preferred Marks) (string, error) {
-	other := strings.IndexFunc(s, func(r rune) bool { return (r < '0' || r > '9') && r != '.' })
-	if points := strings.Count(s, "."); other < 0 && (points == 0 || (points == 1 && preferred == Point)) {
+	if plain(s, preferred) {
 		return s, nil
 	}
 	s = typography.Replace(s)

@@ -28,7 +28,7 @@ type CSV struct {
 func NewCSV(r io.Reader, delimiter rune) *CSV {
 	c := &CSV{window: window{source: r}, delimiter: delimiter}
 	c.reader = c.parser(bufio.NewReaderSize(&c.window, 64<<10))
-	c.reader.ReuseRecord = true
+	c.reader.ReuseRecord, c.reader.TrimLeadingSpace = true, false // trim does that for less
 	return c
 }
 
@@ -73,7 +73,7 @@ func notUTF8(line int) error {
 
 var paddedQuote = regexp.MustCompile(`"[ \x{a0}]+([,;|\t]|\r?\n?$)`)
 
-// salvage reads two slips of typing that have one meaning: space after a quoted
+// salvage reads two slips of typing that have one meaning: space around a quoted
 // cell, and a quote inside an unquoted one. It keeps to one line, because reading
 // the whole file so loosely would let an open quote swallow rows unseen.
 func (c *CSV) salvage(raw []byte) []string {
