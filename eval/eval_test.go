@@ -1,0 +1,239 @@
+package eval_test
+
+import (
+	"flag"
+	"fmt"
+	"math"
+	"runtime"
+	"slices"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/google/go-cmp/cmp"
+	"pgregory.net/rapid"
+
+	"github.com/scorebook/scorebook/eval"
+	"github.com/scorebook/scorebook/rules"
+	"github.com/scorebook/scorebook/store"
+	"github.com/scorebook/scorebook/store/record"
+)
+
+func must[T any](value T, err error) T {
+	if err != nil {
+		panic(err)
+	}
+	return value
+}
+
+func june(day int) record.Time { return record.Day(2025, 6, day) }
+
+// A diary is a book whose clock the test sets.
+type diary struct {
+	testing.TB
+	*store.Book
+	now time.Time
+}
+
+func newDiary(t testing.TB) *diary {
+	d := &diary{TB: t}
+	d.Book = must(store.OpenTemp(store.WithClock(func() time.Time { return d.now })))
+	t.Cleanup(func() { d.Close() })
+	return d
+}
+
+func (d *diary) on(day int, records ...record.Record) *diary {
+	d.now = june(day).Earliest()
+	must(d.Append(d.Context(), records...))
+	return d
+}
+
+func (d *diary) evaluate(spec eval.Spec) *eval.Report {
+	return must(eval.Evaluate(d.Context(), d.Snapshot(), spec))
+}
+
+// want checks each row's loss or reasons, and the late corrections.
+func (d *diary) want(spec eval.Spec, want string, late int) {
+	d.Helper()
+	report := d.evaluate(spec)
+	var got []string
+	for row := range report.Rows() {
+		if row.Status == rules.Scored {
+			got = append(got, fmt.Sprintf("%.2f", row.Loss))
+		} else {
+			got = append(got, row.Reasons.String())
+		}
+	}
+	if strings.Join(got, "; ") != want || report.Counts.LateCorrections != late {
+		d.Errorf("got %q with %d late, want %q with %d", got, report.Counts.LateCorrections, want, late)
+	}
+}
+
+var (
+	rain = record.Question{Key: "rain", Text: "Rain?", ResolutionRule: "The gauge.", PeriodEnd: june(20), Deadline: june(10)}
+	bad  = says("f", 0.1)
+	yes  = record.Outcome{Question: rain.ID(), Answer: record.Yes, KnownAt: june(20)}
+	no   = record.Outcome{Question: rain.ID(), Answer: record.No, KnownAt: june(20)}
+
+	strict, mending, lenient = eval.Spec{}, eval.Spec{AcceptLateCorrections: true}, eval.Spec{Waive: rules.Waivable}
+)
+
+func says(forecaster string, p float64) record.Forecast {
+	return record.Forecast{Question: rain.ID(), Forecaster: forecaster, IssuedAt: june(1), Cutoff: june(1), Output: record.Probability(p)}
+}
+
+func TestHindsightChangesNothingUnseen(t *testing.T) {
+	better, shut := record.Correct(bad.ID(), says("f", 0.9), "typo"), rain
+	shut.Deadline = record.Day(2025, 5, 1)
+	for accepted, correction := range map[string]record.Correction{
+		"0.01":                  better,
+		"withdrawn":             record.Withdraw(bad.ID(), "regret"),
+		"withdrawn ":            record.Withdraw(rain.ID(), "regret"),
+		"issued_after_deadline": record.Correct(rain.ID(), shut, "regret"),
+	} {
+		accepted = strings.TrimSpace(accepted)
+		newDiary(t).on(1, rain, bad).on(10, correction).on(21, yes).want(strict, accepted, 0)
+		for _, d := range []*diary{
+			newDiary(t).on(1, rain, bad).on(21, yes).on(22, correction),
+			newDiary(t).on(1, rain, bad).on(20, correction).on(25, yes), // known, and not yet recorded
+			newDiary(t).on(1, rain, bad).on(5, correction, yes),         // in the outcome's own write
+		} {
+			d.want(strict, "0.81", 1)
+			d.want(mending, accepted, 1)
+		}
+	}
+	newDiary(t).on(1, rain, bad).on(11, better).on(21, yes).want(strict, "0.81", 1) // past the deadline
+
+	// Withdrawing the outcome for a while does not make a correction timely.
+	gone := record.Withdraw(yes.ID(), "hiding")
+	newDiary(t).on(1, rain, bad).on(2, yes).on(3, gone).on(4, better).on(5, record.Correct(gone.ID(), yes, "back")).want(strict, "0.81", 1)
+}
+
+func TestAChangeOfMeaningKeepsForecastsWithTheOldOne(t *testing.T) {
+	snow := rain
+	snow.Text = "Snow?"
+	newDiary(t).on(1, rain, bad).on(2, record.Correct(rain.ID(), snow, "typo")).on(21, yes).want(strict, "0.81", 0)
+
+	revision := record.Correction{Corrects: rain.ID(), Replacement: snow, Reason: "r", NewMeaning: true}
+	second := says("g", 0.2)
+	second.Question = revision.ID()
+	d := newDiary(t).on(1, rain, bad).on(2, revision, second).on(21, record.Outcome{Question: revision.ID(), Answer: record.No})
+	d.want(strict, "awaiting_outcome question_revised; 0.04", 0)
+	d.on(22, yes).want(strict, "0.81; 0.04", 0)
+}
+
+func TestCountsAndCohorts(t *testing.T) {
+	fallback, after, vague := says("g", 0.5), says("h", 0.5), says("i", 0.5)
+	fallback.Fallback, fallback.Family, fallback.Run, fallback.Tags = true, "f", "r1", record.Tags{"size": "big"}
+	vague.Output, vague.IssuedAt, after.Cutoff = record.Narrative("maybe"), june(3), record.Time{}
+	d := newDiary(t).on(1, rain, bad, fallback, vague).on(21, no).on(22, after, record.Correct(no.ID(), yes, "revised"))
+	report := d.evaluate(lenient)
+	if diff := cmp.Diff(eval.Counts{Candidates: 4, Forecasts: 3, Eligible: 3, Scored: 3, Excluded: 1, IndependentQuestions: 1,
+		ForecastFamilies: 3, OutcomesCorrected: 1, Fallbacks: 1, Prospective: 2, Historical: 1}, report.Counts); diff != "" {
+		t.Error(diff)
+	}
+	if got := fmt.Sprint(report.Reasons, report.Waived); got != "map[no_probability:1] map[missing_time:1]" {
+		t.Error(got)
+	}
+	for want, cohort := range map[string]eval.Cohort{
+		"gh": {Forecasters: []string{"h", "g"}}, "fg": {Families: []string{"f"}}, "g": {Run: "r1", Tags: record.Tags{"size": "big"}},
+		"i": {IssuedFrom: june(2)}, "fgh": {IssuedTo: june(1)}, "fgi": {ProspectiveOnly: true}, "": {PeriodEndedBy: june(19)}, "fgih": {PeriodEndedBy: june(20)},
+	} {
+		got, report := "", d.evaluate(eval.Spec{Cohort: cohort})
+		for row := range report.Rows() {
+			got += row.Forecast.Forecaster
+		}
+		if got != want || report.Counts.OutsideCohort != 4-len(want) {
+			t.Errorf("%+v holds %q, want %q", cohort, got, want)
+		}
+	}
+	if _, err := eval.Evaluate(t.Context(), d.Snapshot(), eval.Spec{Waive: rules.Set(rules.Annulled)}); err == nil {
+		t.Error("a known violation was waived")
+	}
+}
+
+func TestCountsAddUpAndOrderDoesNotMatter(t *testing.T) {
+	must(0, flag.Set("rapid.seed", "1"))
+	rapid.Check(t, func(rt *rapid.T) {
+		var questions, rest []record.Record
+		for i := range 3 {
+			q := record.Question{Key: fmt.Sprint(i)}
+			questions = append(questions, q)
+			if answer := rapid.SampledFrom([]record.Answer{record.Yes, record.No, record.Annulled, nil}).Draw(rt, "answer"); answer != nil {
+				rest = append(rest, record.Outcome{Question: q.ID(), Answer: answer})
+			}
+		}
+		probabilities := rapid.SliceOf(rapid.Float64Range(0, 1)).Draw(rt, "probabilities")
+		for i, p := range probabilities {
+			output := rapid.SampledFrom([]record.Output{record.Probability(p), record.Probability(1 - p), record.Point(p), nil}).Draw(rt, "output")
+			rest = append(rest, record.Forecast{Question: questions[i%3].ID(), Forecaster: fmt.Sprint(i), Output: output})
+		}
+		a := newDiary(t).on(1, slices.Concat(questions, rest)...).evaluate(lenient)
+		b := newDiary(t).on(1, slices.Concat(questions, rapid.Permutation(rest).Draw(rt, "order"))...).evaluate(lenient)
+		c := a.Counts
+		if c.Candidates != len(probabilities) || c.Candidates != c.Scored+c.Unresolved+c.Excluded || c.Eligible != c.Scored+c.Unresolved ||
+			c.Scored != c.Prospective+c.Historical || c.Eligible > c.Forecasts || c != b.Counts || a.Mean != b.Mean {
+			rt.Fatalf("%+v %v\n%+v %v", c, a.Mean, b.Counts, b.Mean)
+		}
+	})
+}
+
+func crowd(t testing.TB, n int) *diary {
+	records := []record.Record{rain, yes}
+	for i := range n {
+		records = append(records, says(fmt.Sprint(i%100), math.Mod(float64(i)*math.Phi, 1)))
+		f, _ := records[len(records)-1].(record.Forecast)
+		f.IssuedAt = record.At(june(2).Earliest().Add(time.Duration(i) * time.Second))
+		records[len(records)-1] = f
+	}
+	return newDiary(t).on(1, records...)
+}
+
+func TestSavingIsRepeatableAndSharesBlocks(t *testing.T) {
+	d := crowd(t, 10_000)
+	report := d.evaluate(strict)
+	d.on(2, report.Records()...)
+	size := d.Snapshot().Size()
+	defer runtime.GOMAXPROCS(runtime.GOMAXPROCS(7))
+	if again := d.evaluate(strict); again.ID() != report.ID() || d.on(3, again.Records()...).Snapshot().Size() != size {
+		t.Error("the same evaluation, on other cores, was saved again")
+	}
+	d.on(4, says("late", 0.3))
+	if added := d.on(5, d.evaluate(strict).Records()...).Snapshot().Size() - size; added != 3 {
+		t.Errorf("%d records added, want a forecast, one block and a result", added)
+	}
+	block, _ := report.Records()[1].(record.Block)
+	want := eval.RetainedRow{Position: 4100, Forecast: 4100, Outcome: 1, Status: rules.Scored, Loss: eval.FigureOf(report.Row(4098).Loss)}
+	if got := must(eval.ReadBlock(block))[4]; got != want {
+		t.Errorf("retained %+v, want %+v", got, want)
+	}
+}
+
+func TestDiffKeepsCorrectionsApartFromNews(t *testing.T) {
+	other := func(key string) (record.Question, record.Forecast, record.Outcome) {
+		q := record.Question{Key: key}
+		return q, record.Forecast{Question: q.ID(), Forecaster: "f", Output: record.Probability(0.2)}, record.Outcome{Question: q.ID(), Answer: record.No}
+	}
+	q1, f1, news := other("news")
+	q2, f2, vanishes := other("vanishes")
+	d := newDiary(t).on(1, rain, bad, yes, q1, f1, q2, f2, vanishes)
+	before := d.evaluate(lenient)
+	after := d.on(2, news, record.Correct(yes.ID(), no, "revised"), record.Withdraw(vanishes.ID(), "gone")).evaluate(lenient)
+	diff := eval.Diff(before, after)
+	got := fmt.Sprint(len(diff.Corrected), len(diff.NewlyScored), len(diff.NoLongerScored), len(diff.Rescored), diff.Moves,
+		[]string{diff.Corrected[0].Question, diff.NewlyScored[0].Question, diff.NoLongerScored[0].Question, diff.Corrections[0].Change})
+	if want := "1 1 1 0 [{f 1 0.81 0.01 1 1}] [rain news vanishes value 1 → 0]"; got != want {
+		t.Errorf("got %s, want %s", got, want)
+	}
+	diff = eval.Diff(after, d.evaluate(eval.Spec{Rule: rules.BinaryLogV1}))
+	if len(diff.Spec) != 2 || len(diff.Rescored) != 1 || len(diff.Corrected) != 0 || len(diff.NoLongerScored) != 1 {
+		t.Errorf("%+v", diff)
+	}
+}
+
+func BenchmarkEvaluate(b *testing.B) {
+	d := crowd(b, 100_000)
+	for b.Loop() {
+		d.evaluate(strict)
+	}
+}
