@@ -55,7 +55,7 @@ func writeAndAcknowledge(book *Book, name string, i int) error {
 		for j := range 6 {
 			records[j] = record.Evidence{Content: make([]byte, spillBytes/3), Source: fmt.Sprint(os.Getpid(), i, j)}
 		}
-		records[perWrite-1] = record.Question{Key: fmt.Sprint(os.Getpid())}
+		records[perWrite-1] = record.Question{Key: fmt.Sprint(os.Getpid(), i)}
 	}
 	_, err := book.Append(context.Background(), records...)
 	if err == nil {

@@ -63,8 +63,8 @@ func TestRefusalsChangeNothing(t *testing.T) {
 	evidence := record.Evidence{Content: []byte("x")}
 	must(book.Append(t.Context(), rain, seventy, dry, flip, evidence))
 	for want, r := range map[string]record.Record{
-		"a different outcome, " + dry.ID().Short():    wet,
-		"newest of its chain, " + flip.ID().Short():   record.Withdraw(dry.ID(), "stale"),
+		"a different outcome, " + dry.ID().Short():  wet,
+		"newest of its chain, " + flip.ID().Short(): record.Withdraw(dry.ID(), "stale"),
 		"no such record":                              record.Outcome{Question: record.ID{1}, Answer: record.Yes},
 		"is a forecast, not a question":               record.Outcome{Question: seventy.ID(), Answer: record.Yes},
 		"is a correction, not a question":             record.Outcome{Question: flip.ID(), Answer: record.Yes},

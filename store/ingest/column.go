@@ -5,6 +5,8 @@ import (
 	"slices"
 	"strings"
 	"unicode"
+
+	"github.com/scorebook/scorebook/store/ingest/internal/text"
 )
 
 // A Column is the name of one of a table's columns, such as "probability".
@@ -151,11 +153,11 @@ func newLayout(header []string, opts *Options) (*layout, error) {
 	var explicit [fieldCount]bool
 	for column, value := range opts.Set {
 		f, _ := column.field()
-		l.constant[f], explicit[f] = strings.TrimSpace(value), true
+		l.constant[f], explicit[f] = text.Tidy(value), true
 	}
 	for column, terms := range opts.Columns {
 		f, _ := column.field()
-		if l.cells[f] = l.find(terms); l.cells[f] == nil {
+		if l.cells[f] = l.find(text.Tidy(terms)); l.cells[f] == nil {
 			l.unmapped[column] = terms
 		} else {
 			explicit[f] = true

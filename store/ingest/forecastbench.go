@@ -54,7 +54,7 @@ type benchRow struct {
 type scalar string
 
 func (s *scalar) UnmarshalJSON(value []byte) error {
-	if *s = scalar(strings.TrimSpace(text.Field{Value: value}.Text())); *s == "N/A" {
+	if *s = scalar(text.Field{Value: value}.Text()); *s == "N/A" {
 		*s = ""
 	}
 	return nil

@@ -107,7 +107,7 @@ func newJSONGrid(ctx context.Context, f *file) (*grid, error) {
 				if seenAt[i] == n {
 					return place{f, line}.fault("the object has the field %q twice", field.Name)
 				}
-				cells[i], seenAt[i] = strings.TrimSpace(field.Text()), n
+				cells[i], seenAt[i] = field.Text(), n
 			}
 			return visit(text.Row{Line: line, Cells: cells})
 		})

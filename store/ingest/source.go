@@ -112,7 +112,8 @@ func (m *meter) Read(p []byte) (int, error) {
 }
 
 var (
-	startsJSON = regexp.MustCompile(`^\s*(\[\s*[\[{\]]|\{)`)
+	startsJSON    = regexp.MustCompile(`^\s*(\[\s*[\[{\]]|\{)`)
+	startsWrapped = regexp.MustCompile("^\\s*(```|//|#).*\\s+(\\[\\s*)?\\{\\s*\"")
 	// Zip (a workbook), gzip, Parquet and PDF.
 	startsBinary = regexp.MustCompile(`^(PK\x03\x04|\x1f|PAR1|%PDF)`)
 )
@@ -132,6 +133,8 @@ func (f *file) sniff(ctx context.Context) (_ Format, err error) {
 		return "", whole.fault("the file is empty")
 	case store.IsExport(f.start):
 		return "", whole.fault("this is the export of a store: restore it")
+	case startsWrapped.Match(f.start):
+		return "", place{f, 1}.fault("JSON cannot have a comment or a code fence around it: remove that")
 	case !startsJSON.Match(f.start):
 		return CSV, nil
 	}
@@ -142,7 +145,7 @@ func (f *file) sniff(ctx context.Context) (_ Format, err error) {
 // of the format that it most resembles says how.
 func (f *file) sniffJSON(ctx context.Context) Format {
 	format, names := JSONLines, map[string]bool{}
-	_, _ = text.NewJSON(f.text(ctx)).Document(func(name string) text.Visitor {
+	_, _ = text.NewJSON(f.text(ctx)).First().Document(func(name string) text.Visitor {
 		if names[name] = true; !isForecastBenchList(name) {
 			return nil
 		}

@@ -9,6 +9,8 @@ import (
 	"regexp"
 	"strings"
 	"unicode/utf8"
+
+	"golang.org/x/text/unicode/norm"
 )
 
 // A Row is a table's cells, trimmed. It is good until the next is read.
@@ -61,7 +63,7 @@ func (c *CSV) Next() (Row, error) {
 		if len(cells) > MaxColumns {
 			return Row{}, errorAt(line, "the row has %d cells, over the limit of %d", len(cells), MaxColumns)
 		}
-		if trim(cells) {
+		if trim(cells, utf8.RuneCount(raw) == len(raw)) {
 			return Row{line, cells}, nil
 		}
 	}
@@ -96,10 +98,19 @@ func (c *CSV) salvage(raw []byte) []string {
 }
 
 // trim reports whether any cell has something left.
-func trim(cells []string) (filled bool) {
+func trim(cells []string, ascii bool) (filled bool) {
 	for i, cell := range cells {
-		cells[i] = strings.TrimSpace(cell)
+		if cells[i] = strings.TrimSpace(cell); !ascii {
+			cells[i] = Tidy(cell)
+		}
 		filled = filled || cells[i] != ""
 	}
 	return filled
 }
+
+var invisible = strings.NewReplacer("\u00a0", " ", "\u200b", "", "\ufeff", "")
+
+// Tidy trims text, and gives one spelling to what looks the same: composed
+// accents (NFC), and plain spaces. Otherwise a key typed on one system would
+// not meet the same key typed on another.
+func Tidy(s string) string { return strings.TrimSpace(norm.NFC.String(invisible.Replace(s))) }

@@ -132,6 +132,14 @@ func (j *JSON) Rows(visit Visitor) (err error) {
 	return j.End()
 }
 
+// First steps into an array, if that is what comes next.
+func (j *JSON) First() *JSON {
+	if j.peek() == '[' {
+		_ = j.expect('[') // it is there
+	}
+	return j
+}
+
 // Document reads the next object. Where list returns a visitor for a field's
 // name, the field must be an array, which is streamed to it. The others are returned.
 func (j *JSON) Document(list func(name string) Visitor) (fields []Field, err error) {
@@ -177,13 +185,13 @@ func Fields(object json.RawMessage) (fields []Field, ok bool) {
 	return fields, true
 }
 
-// Text returns a string's content, nothing for null, and any other value as it is written.
+// Text returns a string's content tidied, nothing for null, and any other value as it is written.
 func (f Field) Text() string {
 	var s string
 	if json.Unmarshal(f.Value, &s) != nil {
 		return string(f.Value)
 	}
-	return s
+	return Tidy(s)
 }
 
 // A screen passes JSON through. It limits the nesting, and blanks NaN.

@@ -1,0 +1,164 @@
+package render_test
+
+import (
+	"bytes"
+	"context"
+	"encoding/csv"
+	"encoding/xml"
+	"fmt"
+	"math"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"regexp"
+	"strconv"
+	"strings"
+	"testing"
+
+	"github.com/scorebook/scorebook/eval"
+	"github.com/scorebook/scorebook/eval/render"
+	"github.com/scorebook/scorebook/rules"
+	"github.com/scorebook/scorebook/store"
+	"github.com/scorebook/scorebook/store/ingest"
+)
+
+func must[T any](value T, err error) T {
+	if err != nil {
+		panic(err)
+	}
+	return value
+}
+
+func evaluate(table string, rule rules.Rule) *eval.Report {
+	ctx, book := context.Background(), must(store.OpenTemp())
+	defer book.Close()
+	must(ingest.Import(ctx, book, ingest.Options{}, ingest.Reader("t", strings.NewReader(table))))
+	return must(eval.Evaluate(ctx, book.Snapshot(), eval.Spec{Rule: rule, Waive: rules.Waivable}))
+}
+
+const hostile = "<script>alert(1)</script>"
+
+// crowd's first two forecasters have names that must stay text.
+func crowd(forecasters, questions int) *eval.Report {
+	text := []byte("question,forecaster,p,y,issued_at\nopen," + hostile + ",0.5,,\n")
+	for q := range questions {
+		for f := range forecasters {
+			name := append([]string{hostile, "=1+1"}, fmt.Sprint("forecaster-", f))[min(f, 2)]
+			text = fmt.Appendf(text, "%d,%s,%.4f,%d,2025-%02d-%02d\n", q, name, math.Mod(float64(q*(f+1))*math.Phi, 1), q%2, 1+q%12, 1+q%28)
+		}
+	}
+	return evaluate(string(text), rules.BinaryBrierV1)
+}
+
+func page(t testing.TB, report *eval.Report) string {
+	var html strings.Builder
+	must(0, render.Page(t.Context(), &html, report, render.PageSpec{}))
+	return html.String()
+}
+
+// program finds an outside program. CI has them all, so there its absence is a failure.
+func program(t *testing.T, name string) string {
+	path, err := exec.LookPath(name)
+	if err != nil && os.Getenv("CI") == "" {
+		t.Skip(err)
+	}
+	return must(path, err)
+}
+
+func TestNamesStayText(t *testing.T) {
+	report := crowd(2, 10)
+	if html := page(t, report); strings.Contains(html, "<script") || !strings.Contains(html, "&lt;script&gt;") {
+		t.Error("the page has the name as markup, or not at all")
+	}
+	plots := must(render.Plots(t.Context(), report, render.PageSpec{}))
+	for format, magic := range map[render.ImageFormat]string{render.SVG: "<?xml", render.PNG: "\x89PNG", render.PDF: "%PDF"} {
+		for _, plot := range plots[:2] {
+			var image bytes.Buffer
+			must(0, plot.Write(&image, format))
+			if !strings.HasPrefix(image.String(), magic) || strings.ContainsAny(plot.Name, "</") ||
+				(format == render.SVG && (strings.Contains(image.String(), "<script") || xml.Unmarshal(image.Bytes(), new(struct{})) != nil)) {
+				t.Errorf("%s as %s is malformed", plot.Name, format)
+			}
+		}
+	}
+	var text bytes.Buffer
+	must(0, render.Rows(t.Context(), &text, report, render.CSV))
+	if rows := must(csv.NewReader(&text).ReadAll()); rows[0][5] != "forecaster" || rows[3][5] != "'=1+1" || rows[1][16] != "awaiting_outcome" {
+		t.Error(rows[:4])
+	}
+}
+
+func TestPagesOfAwkwardReports(t *testing.T) {
+	for table, want := range map[string]string{
+		"question,p\n": "There are no forecasts", "question,p\nq,0.5": "awaiting_outcome",
+		"question,model,p,y,issued_at\nq,a,1,0,2025-01-01\nq,b,1,0,2025-01-01": "Infinity",
+	} {
+		html := regexp.MustCompile(`src="[^"]*"`).ReplaceAllString(page(t, evaluate(table, rules.BinaryLogV1)), "")
+		if !strings.Contains(html, want) || strings.Contains(html, "NaN") {
+			t.Errorf("%q: the page lacks %q, or has NaN", table, want)
+		}
+	}
+}
+
+func TestDuckDBGetsOurMean(t *testing.T) {
+	duckdb, report := program(t, "duckdb"), crowd(3, 50)
+	for _, format := range []render.RowFormat{render.Parquet, render.CSV, render.JSONLines} {
+		var content bytes.Buffer
+		must(0, render.Rows(t.Context(), &content, report, format))
+		path := filepath.Join(t.TempDir(), "rows."+string(format))
+		must(0, os.WriteFile(path, content.Bytes(), 0o600))
+		query := fmt.Sprintf("SET autoinstall_known_extensions = false; SELECT count(*), avg(loss) FROM '%s'", path)
+		n, mean, _ := strings.Cut(strings.TrimSpace(string(must(exec.CommandContext(t.Context(), duckdb, "-csv", "-noheader", "-c", query).Output()))), ",")
+		if n != "151" || math.Abs(must(strconv.ParseFloat(mean, 64))-report.Mean.Value) > 1e-12 {
+			t.Errorf("%s: %s rows with mean %s, want 151 with %v", format, n, mean, report.Mean.Value)
+		}
+	}
+}
+
+// The page runs no script, so a frame around it does the measuring.
+const frame = `<iframe src="report.html" style="border:0;width:%dpx" onload="
+	const d = this.contentDocument, drawn = [...d.images].filter(i => i.naturalWidth > 0).length;
+	document.title = 'overflows=' + (d.documentElement.scrollWidth > d.documentElement.clientWidth) + ' drawn=' + drawn +
+		' scripts=' + d.scripts.length + ' places=' + d.querySelectorAll('#leaderboard tbody tr').length"></iframe>`
+
+func TestInABrowser(t *testing.T) {
+	chromium := program(t, "chromium")
+	for _, forecasters := range []int{1, 40} {
+		dir := t.TempDir()
+		must(0, os.WriteFile(filepath.Join(dir, "report.html"), []byte(page(t, crowd(forecasters, 30))), 0o600))
+		for _, width := range []int{360, 1280} {
+			must(0, os.WriteFile(filepath.Join(dir, "frame.html"), fmt.Appendf(nil, frame, width), 0o600))
+			args := append(strings.Fields(`--headless --disable-gpu --disable-quic --no-first-run --disable-background-networking
+				--disable-component-update --disable-sync --allow-file-access-from-files --dump-dom`),
+				"--host-resolver-rules=MAP * ~NOTFOUND", "--user-data-dir="+filepath.Join(dir, "profile"), "file://"+filepath.Join(dir, "frame.html"))
+			if os.Geteuid() == 0 {
+				args = append(args, "--no-sandbox")
+			}
+			dom := string(must(exec.CommandContext(t.Context(), chromium, args...).Output()))
+			if want := fmt.Sprintf("<title>overflows=false drawn=%d scripts=0 places=%d<", forecasters+1, forecasters); !strings.Contains(dom, want) {
+				t.Errorf("at %d px, want %s in %.120s", width, want, dom)
+			}
+		}
+	}
+}
+
+// BenchmarkPage renders a million rows, and reports the page's size.
+func BenchmarkPage(b *testing.B) {
+	report := crowd(100, 10_000)
+	for b.Loop() {
+		b.ReportMetric(float64(len(page(b, report))), "page-bytes")
+	}
+}
+
+func ExampleRows() {
+	report := evaluate("question,forecaster,probability,outcome\nrain,model,0.75,yes\nwind,model,0.5,annulled", rules.BinaryBrierV1)
+	var text bytes.Buffer
+	must(0, render.Rows(context.Background(), &text, report, render.CSV))
+	for _, cells := range must(csv.NewReader(&text).ReadAll()) {
+		fmt.Println(strings.Join([]string{cells[2], cells[15], cells[16], cells[19]}, ","))
+	}
+	// Output:
+	// question,status,reasons,loss
+	// rain,scored,,0.0625
+	// wind,excluded,annulled,
+}
