@@ -227,6 +227,7 @@ func (b *Batch) spill() error {
 	if err := b.ctx.Err(); err != nil {
 		return err
 	}
+	b.view.touched += spillBytes // bbolt reads back what it wrote last
 	b.closeView()
 	if err := b.staged.spill(b.book.update); err != nil {
 		return err

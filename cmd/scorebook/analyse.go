@@ -75,14 +75,14 @@ func (a *app) leaderboard() *cobra.Command {
 					return err
 				}
 				return a.conclude(ctx, &e, spec, places, func(p *printer, saved record.ID) {
-					header := "rank, " + groupHeader(spec.Grouping) + ", n, adjusted, mean, raw rank, 95% interval of mean, relative, coverage, unresolved, excluded"
+					header := "rank, " + groupHeader(spec.Grouping) + ", n, adjusted, mean, raw rank, 95% interval of mean, relative, answered, coverage, unresolved, excluded"
 					leagues := slices.ContainsFunc(places, func(place analysis.Place) bool { return place.League > 1 })
 					table(p, header, places, func(l analysis.Place) []any {
 						rank := l.Rank.String()
 						if leagues && l.Rank.Defined {
 							rank += fmt.Sprintf(" in league %d", l.League)
 						}
-						return []any{rank, l.Name(), l.N, l.Adjusted, l.Mean, l.RawRank, l.Interval, l.Relative, l.Coverage, l.Unresolved, l.Excluded}
+						return []any{rank, l.Name(), l.N, l.Adjusted, l.Mean, l.RawRank, l.Interval, l.Relative, l.Answered, l.Coverage, l.Unresolved, l.Excluded}
 					})
 					footnotes(p, places, saved, func(l analysis.Place) (analysis.Group, []analysis.Warning) { return l.Group, l.Warnings })
 				})

@@ -21,7 +21,7 @@ func (t *table) cells(g *group) []cell {
 	cells := make([]cell, 0, len(g.points))
 	for points := range runs(g.points, func(a, b point) bool { return a.question == b.question }) {
 		if t.pick != All {
-			cells = append(cells, cell{point: point{points[0].question, points[0].row, exact.Mean(points, point.value)}})
+			cells = append(cells, cell{point: points[0].with(exact.Mean(points, point.value))})
 			continue
 		}
 		versions := t.versions(points)
@@ -29,11 +29,11 @@ func (t *table) cells(g *group) []cell {
 			return cmp.Or(a.issued.Compare(b.issued), cmp.Compare(a.forecaster, b.forecaster))
 		})
 		for together := range runs(versions, func(a, b version) bool { return a.issued == b.issued }) {
-			var members exact.Sum
+			var members []point
 			for own := range runs(together, sameForecaster) {
-				members.Add(exact.Mean(own, version.value))
+				members = append(members, own[0].with(exact.Mean(own, version.value)))
 			}
-			cells = append(cells, cell{point{together[0].question, together[0].row, members.Mean()}, together[0].issued})
+			cells = append(cells, cell{members[0].with(exact.Mean(members, point.value)), together[0].issued})
 		}
 	}
 	return cells

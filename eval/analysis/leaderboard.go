@@ -29,6 +29,8 @@ func (s LeaderboardSpec) figures(ctx context.Context, report *eval.Report) (reco
 // A Place is one group's line on a leaderboard.
 type Place struct {
 	Summary
+	// Answered is the share of all scored questions that the group has a loss on.
+	Answered eval.Figure `json:"answered"`
 	// League numbers, from 1, the sets of groups that shared questions link.
 	// Ranks compare only within one. It is 0 for a group with no rows.
 	League int `json:"league"`
@@ -74,6 +76,8 @@ func Leaderboard(ctx context.Context, report *eval.Report, spec LeaderboardSpec)
 		}
 		e := t.estimate(adjusted, new(warnings))
 		p := Place{Summary: t.summarize(g, skill), League: leagues[i], Adjusted: e.mean, Relative: meetings.relativeSkill(i)}
+		answered := slices.CompactFunc(adjusted, func(a, b point) bool { return a.question == b.question })
+		p.Answered = ratio(float64(len(answered)), float64(len(t.questions)))
 		w := warnings(p.Warnings)
 		if members[p.League] > 1 {
 			p.AdjustedInterval = e.interval

@@ -102,18 +102,18 @@ func (t *table) choose(g *group) {
 			return cmp.Or(cmp.Compare(a.forecaster, b.forecaster), cmp.Compare(a.sample, b.sample), a.issued.Compare(b.issued), a.id.Compare(b.id))
 		})
 		for own := range runs(versions, sameForecaster) {
-			var losses exact.Sum
+			var samples []point
 			var rows []int32
 			for series := range runs(own, func(a, b version) bool { return a.sample == b.sample }) {
 				if loss, used := t.pick.from(series, t.questions[own[0].question].Deadline); len(used) > 0 {
-					losses.Add(loss)
+					samples = append(samples, used[0].with(loss))
 					for _, v := range used {
 						rows = append(rows, v.row)
 					}
 				}
 			}
 			if picked += len(rows); len(rows) > 0 {
-				chosen, g.picked = append(chosen, point{own[0].question, rows[0], losses.Mean()}), append(g.picked, rows[1:]...)
+				chosen, g.picked = append(chosen, samples[0].with(exact.Mean(samples, point.value))), append(g.picked, rows[1:]...)
 			}
 		}
 	}

@@ -3,17 +3,12 @@ package analysis
 import (
 	"cmp"
 	"context"
-	"fmt"
 	"iter"
-	"maps"
-	"math"
 	"runtime"
-	"slices"
 
 	"golang.org/x/sync/errgroup"
 
 	"github.com/scorebook/scorebook/eval"
-	"github.com/scorebook/scorebook/rules"
 	"github.com/scorebook/scorebook/store/record"
 )
 
@@ -88,112 +83,14 @@ type point struct {
 
 func (p point) value() float64 { return p.loss }
 
+func (p point) with(loss float64) point { return point{p.question, p.row, loss} }
+
 type timedPoint struct {
 	point
 	at record.Time
 }
 
 type groupKey struct{ name, tag string }
-
-// tabulate groups the rows as g says.
-func tabulate(ctx context.Context, report *eval.Report, g Grouping) (*table, error) {
-	if !slices.Contains([]Unit{Forecaster, Family, Pooled}, g.Unit) {
-		return nil, fmt.Errorf("unknown unit %q", g.Unit)
-	}
-	b := newTabulator(report, g.Pick)
-	i, tagged := int32(0), false
-	for row := range report.Rows() {
-		key := groupKey{name: g.Unit.of(&row)}
-		if g.Tag != "" {
-			key.tag = row.Tag(g.Tag)
-			tagged = tagged || key.tag != ""
-		}
-		b.add(key, i, &row)
-		i++
-	}
-	if g.Tag != "" && i > 0 && !tagged {
-		return nil, fmt.Errorf("no forecast or question has the tag %q", g.Tag)
-	}
-	return b.finish(ctx)
-}
-
-func (u Unit) of(row *eval.Row) string {
-	switch u {
-	case Family:
-		return row.Family()
-	case Pooled:
-		return string(Pooled)
-	}
-	return row.Forecast.Forecaster
-}
-
-type tabulator struct {
-	table
-	byKey    map[groupKey]*group
-	indexes  map[*record.Question]int32
-	clusters map[string]int32
-	last     int32 // the question of the row before
-}
-
-func newTabulator(report *eval.Report, pick Pick) *tabulator {
-	n := report.Counts.IndependentQuestions
-	return &tabulator{
-		table: table{report: report, pick: pick, questions: make([]question, 0, n)},
-		byKey: map[groupKey]*group{}, indexes: make(map[*record.Question]int32, n), clusters: map[string]int32{},
-	}
-}
-
-func (b *tabulator) add(key groupKey, i int32, row *eval.Row) {
-	g := b.byKey[key]
-	if g == nil {
-		g = &group{Group: Group{Forecaster: key.name, Tag: key.tag, Pick: b.pick}}
-		b.byKey[key] = g
-	}
-	count(&g.issued, rules.FormOf(row.Forecast.Output) != "")
-	count(&g.Unresolved, row.Status == rules.Unresolved)
-	count(&g.Excluded, row.Status == rules.Excluded)
-	if row.Status == rules.Scored {
-		g.Scored++
-		count(&g.prospective, row.Prospective)
-		count(&g.unchecked, row.Waived.Has(rules.MissingTime) || row.Waived.Has(rules.IndeterminateTime))
-		g.points = append(g.points, point{b.question(row), i, row.Loss})
-	}
-}
-
-// question returns the index of the row's question.
-func (b *tabulator) question(row *eval.Row) int32 {
-	if len(b.questions) > 0 && b.questions[b.last].Question == row.Question {
-		return b.last
-	}
-	var known bool
-	if b.last, known = b.indexes[row.Question]; known {
-		return b.last
-	}
-	b.last = int32(len(b.questions))
-	cluster := b.last // a cluster goes by its first question
-	if name := row.Question.Cluster; name != "" {
-		if cluster, known = b.clusters[name]; !known {
-			cluster, b.clusters[name] = b.last, b.last
-		}
-	}
-	q := question{row.Question, row.Outcome, cluster, math.NaN()}
-	if uniform := b.report.Spec.Rule.Uniform; uniform != nil {
-		q.uniform = uniform(*row.Question)
-	}
-	b.questions, b.indexes[row.Question] = append(b.questions, q), b.last
-	return b.last
-}
-
-func (b *tabulator) finish(ctx context.Context) (*table, error) {
-	t := b.table
-	if err := t.pick.UnmarshalText([]byte(b.pick)); err != nil {
-		return nil, err
-	}
-	t.groups = slices.SortedFunc(maps.Values(b.byKey), func(a, b *group) int {
-		return cmp.Or(cmp.Compare(a.Forecaster, b.Forecaster), cmp.Compare(a.Tag, b.Tag))
-	})
-	return &t, parallel(ctx, len(t.groups), func(i int) { t.choose(t.groups[i]) })
-}
 
 // order sorts questions so that each cluster's are together.
 func (t *table) order(a, b int32) int {

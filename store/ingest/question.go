@@ -3,6 +3,7 @@ package ingest
 import (
 	"strings"
 
+	"github.com/scorebook/scorebook/store"
 	"github.com/scorebook/scorebook/store/record"
 )
 
@@ -75,7 +76,7 @@ func (im *importer) resolve(key string, at place, create bool) (*question, error
 }
 
 // settleQuestion appends the question, or compares it with the stored one.
-func (im *importer) settleQuestion(q *question) error {
+func (im *importer) settleQuestion(q *question) (err error) {
 	said, keyOnly := record.Question{Key: q.key}, q.fields == nil
 	if !keyOnly {
 		said = *q.fields
@@ -87,9 +88,11 @@ func (im *importer) settleQuestion(q *question) error {
 	} else if q.probabilities {
 		said.Type = record.Binary
 	}
-	state, err := im.batch.Current(record.SlotOf(said))
-	if err != nil {
-		return err
+	var state store.State
+	if im.batch.Before().Size() > 0 { // this import adds each key once
+		if state, err = im.batch.Current(record.SlotOf(said)); err != nil {
+			return err
+		}
 	}
 	if stored, ok := state.Value.(record.Question); ok {
 		fillQuestion(&said, &stored)

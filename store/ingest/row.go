@@ -187,6 +187,9 @@ func (p *parser) forecast(f *record.Forecast) (remarks string) {
 // output returns the row's most precise output, and the column that gave it.
 func (p *parser) output() (record.Output, field) {
 	probability, given := p.probability()
+	if v := &p.values; given && v[colLower] == "" && v[colUpper] == "" && v[colStatus] == "" {
+		return record.Probability(probability), colProbability // nothing can contradict it
+	}
 	lower, upper, point := p.number(colLower), p.number(colUpper), p.number(colPoint)
 	if (lower == nil) != (upper == nil) {
 		p.fail(colLower, errors.New("an interval needs both lower and upper"))

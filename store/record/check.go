@@ -77,6 +77,9 @@ func (c *checker) count(field string, n, limit int) {
 }
 
 func (c *checker) labels(field string, labels []string) {
+	if len(labels) == 0 {
+		return
+	}
 	c.count(field, len(labels), MaxLabels)
 	sorted := slices.Sorted(slices.Values(labels))
 	for i, label := range sorted {

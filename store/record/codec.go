@@ -45,8 +45,8 @@ func must[T any](mode T, err error) T {
 
 // Encode validates r and appends its canonical CBOR to dst.
 func Encode(dst []byte, r Record) ([]byte, error) {
-	if f, ok := r.(Forecast); ok && f.plain() {
-		return f.appendPlain(dst)
+	if data, ok := appendPlain(dst, r); ok {
+		return data, nil
 	}
 	return encodeAny(dst, r)
 }
@@ -83,9 +83,8 @@ func KindOf(data []byte) Kind {
 // write: anything else is [ErrInvalid], or [ErrNewerVersion] if it has a kind,
 // schema version or field that this release does not know.
 func Decode(data []byte) (Record, error) {
-	var f Forecast
-	if f.scanPlain(data) {
-		return f, nil
+	if r, ok := scanPlain(data); ok {
+		return r, nil
 	}
 	return decodeAny(data)
 }
@@ -93,7 +92,7 @@ func Decode(data []byte) (Record, error) {
 // DecodeForecast is [Decode] for scans of many forecasts: it fills in f and
 // saves an allocation.
 func DecodeForecast(data []byte, f *Forecast) error {
-	if f.scanPlain(data) {
+	if *f = (Forecast{}); KindOf(data) == KindForecast && f.code(new(coder).read(data)) {
 		return nil
 	}
 	r, err := decodeAny(data)

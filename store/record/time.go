@@ -129,8 +129,8 @@ func (t Time) MarshalCBOR() ([]byte, error) { return appendTime(nil, t), nil }
 
 // UnmarshalCBOR reads what [Time.MarshalCBOR] writes.
 func (t *Time) UnmarshalCBOR(data []byte) error {
-	s := scanner{data: data}
-	if *t = s.time(); s.failed {
+	c := coder{data: data}
+	if *t = c.readTime(); c.failed {
 		return errors.New("malformed time")
 	}
 	return nil

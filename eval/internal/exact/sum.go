@@ -4,44 +4,49 @@ package exact
 
 import (
 	"math"
+	"math/big"
 	"slices"
 )
 
-// A Sum is an exact running total, after Shewchuk. The zero value is empty.
+const (
+	digitBits     = 32
+	mantissaBits  = 52
+	leastExponent = -1074 // of the least float64
+)
+
+// A Sum is an exact running total of up to 2³¹ terms. The zero value is empty.
+//
+// It is one fixed-point number as wide as float64's whole range. Each digit has
+// 32 bits to spare, so carries wait until the end.
 type Sum struct {
-	partials []float64 // rising in magnitude, with no bits in common
-	infinite float64   // the sum of the terms that are not finite
+	digits   [2047/digitBits + 3]int64
+	infinite float64 // the sum of the terms that are not finite
 	n        int
 }
 
 // Add adds one term.
 func (s *Sum) Add(x float64) {
 	s.n++
-	s.add(x)
-}
-
-func (s *Sum) add(x float64) {
-	kept := 0
-	for _, y := range s.partials {
-		high := x + y
-		part := high - x
-		if low := (x - (high - part)) + (y - part); low != 0 && low-low == 0 {
-			s.partials[kept] = low
-			kept++
-		}
-		x = high
-	}
-	if x-x != 0 {
+	bits := math.Float64bits(x)
+	exponent, mantissa := bits>>mantissaBits&0x7ff, bits&(1<<mantissaBits-1)
+	if exponent == 0x7ff {
 		s.infinite += x
-		x = 0
+		return
 	}
-	s.partials = append(s.partials[:kept], x)
+	if exponent > 0 {
+		exponent, mantissa = exponent-1, mantissa|1<<mantissaBits
+	}
+	sign, i, shift := 1-2*int64(bits>>63), exponent/digitBits, exponent%digitBits
+	upper := mantissa >> (digitBits - shift)
+	s.digits[i] += sign * int64(uint32(mantissa<<shift))
+	s.digits[i+1] += sign * int64(uint32(upper))
+	s.digits[i+2] += sign * int64(upper>>digitBits)
 }
 
 // Merge adds all the terms of other.
 func (s *Sum) Merge(other *Sum) {
-	for _, x := range other.partials {
-		s.add(x)
+	for i, digit := range other.digits {
+		s.digits[i] += digit
 	}
 	s.infinite += other.infinite
 	s.n += other.n
@@ -51,38 +56,31 @@ func (s *Sum) Merge(other *Sum) {
 func (s *Sum) Len() int { return s.n }
 
 // Total returns the sum, rounded once.
-func (s *Sum) Total() float64 {
-	if s.infinite != 0 || len(s.partials) == 0 {
-		return s.infinite
+func (s *Sum) Total() float64 { return s.over(1) }
+
+// Mean returns the mean of the terms, rounded once, or NaN if there are none.
+func (s *Sum) Mean() float64 {
+	if s.n == 0 {
+		return math.NaN()
 	}
-	i := len(s.partials) - 1
-	high, low := s.partials[i], 0.0
-	for ; i > 0 && low == 0; i-- {
-		x, y := high, s.partials[i-1]
-		high = x + y
-		low = y - (high - x)
-	}
-	// A remainder of exactly half a unit is tipped by the partials below it.
-	if i > 0 && low != 0 && (low < 0) == (s.partials[i-1] < 0) {
-		if tipped := high + (low + low); tipped-high == low+low {
-			return tipped
-		}
-	}
-	return high
+	return s.over(s.n)
 }
 
-// Mean returns the mean of the terms, or NaN if there are none.
-func (s *Sum) Mean() float64 {
-	n := float64(s.n)
-	mean := s.Total() / n
-	if mean-mean != 0 {
-		return mean
+func (s *Sum) over(divisor int) float64 {
+	lowest := slices.IndexFunc(s.digits[:], func(digit int64) bool { return digit != 0 })
+	if s.infinite != 0 || lowest < 0 {
+		return s.infinite
 	}
-	// Dividing rounded a second time. Put back what that lost.
-	rest, product := Sum{partials: slices.Clone(s.partials)}, float64(mean*n)
-	rest.add(-product)
-	rest.add(-math.FMA(mean, n, -product))
-	return mean + rest.Total()/n
+	var whole, next big.Int
+	for _, digit := range slices.Backward(s.digits[lowest:]) {
+		if digit != 0 || whole.Sign() != 0 {
+			whole.Add(whole.Lsh(&whole, digitBits), next.SetInt64(digit))
+		}
+	}
+	var total, n, quotient big.Float
+	total.SetMantExp(total.SetInt(&whole), lowest*digitBits+leastExponent)
+	x, _ := quotient.SetPrec(mantissaBits+1).Quo(&total, n.SetInt64(int64(divisor))).Float64()
+	return x
 }
 
 // Mean returns the mean of value over items, or NaN if there are none.

@@ -26,7 +26,7 @@ func TestAgainstRationals(t *testing.T) {
 		if got := halves[0].Total(); got != total {
 			t.Fatalf("total %v, want %v", got, total)
 		}
-		if got := halves[0].Mean(); got != mean && math.Nextafter(got, mean) != mean {
+		if got := halves[0].Mean(); got != mean {
 			t.Fatalf("mean %v, want %v", got, mean)
 		}
 	}

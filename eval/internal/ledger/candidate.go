@@ -33,10 +33,8 @@ func (l *Ledger) Candidates(ctx context.Context, from, to int64, visit func(*Can
 			_, err := entry.Record() // which says where and why
 			return err
 		}
-		if c.Question == nil || c.Question.ID != c.Forecast.Question {
-			if c.Question, err = l.meaning(c.Forecast.Question, entry.Position); err != nil {
-				return err
-			}
+		if c.Question, err = l.meaning(c.Forecast.Question, entry.Position, c.Question); err != nil {
+			return err
 		}
 		c.Origin, c.Position, c.ID, c.Recorded, c.Withdrawn, c.Late = entry.Position, entry.Position, entry.ID, entry.Recorded, false, 0
 		if len(l.next) > 0 && l.next[c.ID] != nil {

@@ -105,11 +105,13 @@ func Load(ctx context.Context, snapshot store.Snapshot, policy Policy) (*Ledger,
 		}
 	}
 	l.findMeanings()
+	var answered *Question
 	for _, h := range hauls {
 		for _, o := range h.outcomes {
-			if err := l.settleOutcome(o); err != nil {
+			if answered, err = l.meaning(o.Question, o.Position, answered); err != nil {
 				return nil, err
 			}
+			l.settleOutcome(answered, o)
 		}
 	}
 	for _, q := range l.Questions {
@@ -141,7 +143,16 @@ func (h *haul) read(ctx context.Context, snapshot store.Snapshot, from int64) er
 	return nil
 }
 
-func (l *Ledger) meaning(id record.ID, namedAt int64) (*Question, error) {
+// meaning returns the question that the record at namedAt names. Records mostly
+// come in the order of their questions, so it tries last and the next one first.
+func (l *Ledger) meaning(id record.ID, namedAt int64, last *Question) (*Question, error) {
+	if last != nil {
+		for _, q := range l.Questions[last.Index:min(last.Index+2, len(l.Questions))] {
+			if q.ID == id {
+				return q, nil
+			}
+		}
+	}
 	if q := l.meanings[id]; q != nil {
 		return q, nil
 	}

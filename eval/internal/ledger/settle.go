@@ -52,16 +52,12 @@ func (l *Ledger) findMeanings() {
 }
 
 // settleOutcome applies an outcome and its corrections, which are never late.
-func (l *Ledger) settleOutcome(o *outcome) error {
-	q, err := l.meaning(o.Question, o.Position)
-	if err != nil {
-		return err
-	}
+func (l *Ledger) settleOutcome(q *Question, o *outcome) {
 	if !l.ignores(q, o.Entry.ID) {
 		q.answer(&o.Outcome, o.Entry.ID, o.Position, o.Recorded)
 	}
 	if l.next[o.Entry.ID] == nil {
-		return nil
+		return
 	}
 	var value record.Record = o.Outcome
 	for c := range l.chain(o.Entry.ID) {
@@ -73,7 +69,6 @@ func (l *Ledger) settleOutcome(o *outcome) error {
 			q.answer(&revised, c.ID, c.Position, c.Recorded)
 		}
 	}
-	return nil
 }
 
 func (q *Question) answer(o *record.Outcome, id record.ID, position int64, recorded time.Time) {

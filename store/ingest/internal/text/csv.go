@@ -49,11 +49,12 @@ func (c *CSV) Next() (Row, error) {
 			return Row{}, err
 		}
 		raw, line := c.window.take(c.reader.InputOffset(), "\r\n")
+		ascii := isASCII(raw)
 		switch {
 		case len(raw) > MaxRow:
 			c.window.lines = line - 1
 			return Row{}, c.window.tooLong()
-		case !utf8.Valid(raw):
+		case !ascii && !utf8.Valid(raw):
 			return Row{}, notUTF8(line)
 		case malformed != nil:
 			if cells = c.salvage(raw); cells == nil {
@@ -63,10 +64,18 @@ func (c *CSV) Next() (Row, error) {
 		if len(cells) > MaxColumns {
 			return Row{}, errorAt(line, "the row has %d cells, over the limit of %d", len(cells), MaxColumns)
 		}
-		if trim(cells, utf8.RuneCount(raw) == len(raw)) {
+		if trim(cells, ascii) {
 			return Row{line, cells}, nil
 		}
 	}
+}
+
+func isASCII(text []byte) bool {
+	var all byte
+	for _, c := range text {
+		all |= c
+	}
+	return all < utf8.RuneSelf
 }
 
 func notUTF8(line int) error {

@@ -1,0 +1,95 @@
+//go:build linux
+
+package main
+
+import (
+	"bufio"
+	"flag"
+	"fmt"
+	"math/rand/v2"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"slices"
+	"strings"
+	"syscall"
+	"testing"
+	"time"
+)
+
+var (
+	benchQuestions   = flag.Int("questions", 10_000, "in BenchmarkAgainstDuckDB's table")
+	benchForecasters = flag.Int("forecasters", 100, "on each of those questions")
+)
+
+// peerJob reads the table, checks it, and takes each forecaster's mean. It keeps and hashes nothing.
+const peerJob = `
+CREATE TABLE forecasts AS SELECT * FROM read_csv('table.csv', header = true, columns =
+	{question: 'TEXT', forecaster: 'TEXT', issued_at: 'TIMESTAMP', probability: 'DOUBLE', outcome: 'DOUBLE'});
+SELECT count(*) FROM forecasts WHERE NOT coalesce(probability BETWEEN 0 AND 1 AND outcome IN (0, 1), false)
+	OR question IS NULL OR forecaster IS NULL OR issued_at IS NULL;
+SELECT count(*) FROM (SELECT count(*) AS n FROM forecasts GROUP BY question, forecaster, issued_at) WHERE n > 1;
+SELECT count(*) FROM (SELECT max(outcome) - min(outcome) AS gap FROM forecasts GROUP BY question) WHERE gap > 0;
+SELECT forecaster, avg(pow(probability - outcome, 2)) FROM forecasts GROUP BY forecaster ORDER BY forecaster;`
+
+func must[T any](value T, err error) T {
+	if err != nil {
+		panic(err)
+	}
+	return value
+}
+
+func writeTable(path string) {
+	file, random := must(os.Create(path)), rand.New(rand.NewPCG(1, 1))
+	w := bufio.NewWriter(file)
+	must(w.WriteString("question,forecaster,issued_at,probability,outcome\n"))
+	for q := range *benchQuestions {
+		issued, outcome := time.Date(2024, 1, 1+q%365, 0, 0, 0, 0, time.UTC).Format(time.RFC3339), random.IntN(2)
+		for f := range *benchForecasters {
+			must(fmt.Fprintf(w, "q%05d,f%03d,%s,%.4f,%d\n", q, f, issued, random.Float64(), outcome))
+		}
+	}
+	must(0, w.Flush())
+	must(0, file.Close())
+}
+
+// BenchmarkAgainstDuckDB times whole processes, in turn, and logs their medians.
+func BenchmarkAgainstDuckDB(b *testing.B) {
+	duckdb, err := exec.LookPath("duckdb")
+	if err != nil {
+		b.Skip(err)
+	}
+	dir := b.TempDir()
+	command, book := filepath.Join(dir, "scorebook"), filepath.Join(dir, "scorebook.book")
+	must(exec.CommandContext(b.Context(), "go", "build", "-o", command, ".").Output())
+	writeTable(filepath.Join(dir, "table.csv"))
+	must(0, os.WriteFile(filepath.Join(dir, "one.csv"), []byte("question,forecaster,probability\nq00000,new,0.3\n"), 0o600))
+	jobs := []string{"duckdb", "score table.csv --store scorebook.book", "evaluate --lenient", "verify", "reproduce --all", "import one.csv", "show"}
+	seconds, peak, size := make([][]float64, len(jobs)), make([]int64, len(jobs)), int64(0)
+	for b.Loop() {
+		os.Remove(book)
+		id := ""
+		for i, job := range jobs {
+			cmd := exec.CommandContext(b.Context(), command, strings.Fields(job)...)
+			switch job {
+			case "duckdb":
+				cmd = exec.CommandContext(b.Context(), duckdb, "-csv", "-c", peerJob)
+			case "show":
+				cmd.Args = append(cmd.Args, id)
+			}
+			cmd.Dir, cmd.Env = dir, append(os.Environ(), "SCOREBOOK_STORE=")
+			start := time.Now()
+			out := must(cmd.Output())
+			seconds[i] = append(seconds[i], time.Since(start).Seconds())
+			peak[i] = max(peak[i], cmd.ProcessState.SysUsage().(*syscall.Rusage).Maxrss*1024)
+			if job == "reproduce --all" {
+				id, size = string(out[:12]), must(os.Stat(book)).Size()
+			}
+		}
+	}
+	median := func(i int) float64 { return slices.Sorted(slices.Values(seconds[i]))[len(seconds[i])/2] }
+	for i, job := range jobs {
+		b.Logf("%-40s %7.3f s %5.2f× %5d MB", job, median(i), median(i)/median(0), peak[i]/1e6)
+	}
+	b.ReportMetric(float64(size)/float64(*benchQuestions**benchForecasters), "file-bytes/forecast")
+}
