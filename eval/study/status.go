@@ -1,0 +1,163 @@
+package study
+
+import (
+	"cmp"
+	"context"
+	"time"
+
+	"github.com/scorebook/scorebook/store"
+	"github.com/scorebook/scorebook/store/record"
+)
+
+// State is where a cell stands.
+type State string
+
+// The states.
+const (
+	Issued       State = "issued"
+	Abstained    State = "abstained"
+	Failed       State = "failed"
+	NotAttempted State = "not_attempted"
+	Unfinished   State = "unfinished" // in hand, or left by a run that was interrupted
+)
+
+// A Cell is one arm's work on one question.
+type Cell struct {
+	Question string    `json:"question"`
+	Arm      string    `json:"arm"`
+	State    State     `json:"state"`
+	Forecast record.ID `json:"forecast,omitzero"`
+	// Note is the error, or the reason for an abstention, a fallback or no attempt.
+	Note     string         `json:"note,omitempty"`
+	Attempts int            `json:"attempts"`
+	Errors   []string       `json:"errors,omitempty"` // of each attempt that failed
+	Cost     *float64       `json:"cost_usd"`         // nil unless every attempt's is known
+	Latency  *time.Duration `json:"latency_ns"`       // the attempts' sum, likewise
+}
+
+// A Tally accounts for the cells of one arm, or of all.
+type Tally struct {
+	Arm          string `json:"arm,omitempty"`
+	Cells        int    `json:"cells"` // the sum of the next five
+	Issued       int    `json:"issued"`
+	Abstained    int    `json:"abstained"`
+	Failed       int    `json:"failed"`
+	NotAttempted int    `json:"not_attempted"`
+	Unfinished   int    `json:"unfinished"`
+
+	Fallbacks   int     `json:"fallbacks"` // among the issued
+	Attempts    int     `json:"attempts"`
+	Interrupted int     `json:"interrupted"`    // attempts that a signal or a crash cut off
+	Cost        float64 `json:"known_cost_usd"` // as far as it is known
+	CostUnknown int     `json:"cost_unknown"`   // attempts whose cost is not
+}
+
+// A Status says how far a study has come.
+type Status struct {
+	ID          record.ID `json:"id"`       // of the protocol's record
+	Protocol    Protocol  `json:"protocol"` // with its defaults, and without its evidence
+	Questions   int       `json:"questions"`
+	Categorical int       `json:"categorical"` // how many of them are
+	Total       Tally     `json:"total"`
+	Arms        []Tally   `json:"arms"`
+	Remaining   int       `json:"remaining"`   // cells that another run would take up
+	Charged     float64   `json:"charged_usd"` // to the budget: known costs, and reserves for the rest
+	Runs        int       `json:"runs"`
+	Stopped     string    `json:"stopped,omitempty"` // why the last run ended early
+}
+
+// ReadStatus accounts for every cell of a study, and calls each with them in
+// turn unless it is nil. For an unknown name the error is [store.ErrNotFound].
+func ReadStatus(ctx context.Context, log store.Snapshot, name string, each func(Cell)) (Status, error) {
+	d, err := readDesign(log, name)
+	if err != nil {
+		return Status{}, err
+	}
+	return d.status(ctx, log, func(h *history) {
+		if each != nil {
+			each(d.describe(h))
+		}
+	})
+}
+
+func (d *design) status(ctx context.Context, log store.Snapshot, each func(*history)) (Status, error) {
+	s := Status{ID: d.id, Protocol: d.Protocol, Questions: len(d.Questions)}
+	for _, arm := range d.Protocol.Arms {
+		s.Arms = append(s.Arms, Tally{Arm: arm.Name})
+	}
+	var charged nanos
+	for cell := range d.cells() {
+		h, err := d.history(log, cell)
+		if err = cmp.Or(err, ctx.Err()); err != nil {
+			return Status{}, err
+		}
+		_, arm := d.place(cell)
+		s.Total.add(h)
+		s.Arms[arm].add(h)
+		count(&s.Remaining, h.end.State == "")
+		charged += h.charged()
+		each(h)
+	}
+	s.Charged = charged.dollars()
+	for _, q := range d.Questions {
+		state, err := log.StateOf(q.Version)
+		if err != nil {
+			return Status{}, err
+		}
+		question, _ := state.Value.(record.Question)
+		count(&s.Categorical, question.Type == record.Categorical)
+	}
+	for {
+		later, err := d.hasRun(log, s.Runs+1)
+		if err != nil {
+			return Status{}, err
+		}
+		if !later {
+			stop, _, err := readDocument[noteBody](log, stopType, d.key(s.Runs))
+			s.Stopped = stop.Note
+			return s, err
+		}
+		s.Runs++
+	}
+}
+
+func (d *design) hasRun(log store.Snapshot, run int) (bool, error) {
+	_, id, err := original(log, runType, d.key(run))
+	return !id.IsZero(), err
+}
+
+func (d *design) describe(h *history) Cell {
+	q, arm := d.place(h.cell)
+	c := Cell{Question: q.Key, Arm: d.Protocol.Arms[arm].Name, State: h.state(), Forecast: h.end.Forecast, Note: h.end.Note, Attempts: len(h.reserves)}
+	c.Cost, c.Latency = h.totals()
+	for _, result := range h.results {
+		if result.Error != "" {
+			c.Errors = append(c.Errors, result.Error)
+		}
+	}
+	return c
+}
+
+func (t *Tally) add(h *history) {
+	state := h.state()
+	t.Cells++
+	count(&t.Issued, state == Issued)
+	count(&t.Abstained, state == Abstained)
+	count(&t.Failed, state == Failed)
+	count(&t.NotAttempted, state == NotAttempted)
+	count(&t.Unfinished, state == Unfinished)
+	count(&t.CostUnknown, h.inFlight())
+	t.Attempts += len(h.reserves)
+	for _, result := range h.results {
+		t.Cost = (inNanos(t.Cost) + inNanos(result.Cost)).dollars()
+		count(&t.CostUnknown, !result.CostKnown)
+		count(&t.Interrupted, result.Interrupted)
+		count(&t.Fallbacks, result.Fallback != "")
+	}
+}
+
+func count(n *int, condition bool) {
+	if condition {
+		*n++
+	}
+}

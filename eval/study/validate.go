@@ -1,0 +1,202 @@
+package study
+
+import (
+	"cmp"
+	"fmt"
+	"maps"
+	"net/url"
+	"regexp"
+	"slices"
+	"strings"
+	"time"
+	"unicode/utf8"
+)
+
+const (
+	maxArms      = 64
+	maxMembers   = 16
+	maxQuestions = 50_000
+	maxEvidence  = 256 << 10 // bytes for one question
+	maxDollars   = 1e6
+	maxWait      = time.Hour
+)
+
+var (
+	namePattern = regexp.MustCompile(`^[\pL\pN][\pL\pN._:/+-]{0,99}$`)
+	envPattern  = regexp.MustCompile(`^([A-Z_][A-Z0-9_]{0,63})?$`)
+)
+
+const nameRule = "is required: up to 100 letters, digits and . _ : / + -"
+
+// A fieldError is a fault in the field with a path like arms[0].model.url.
+type fieldError struct{ field, problem string }
+
+func (e *fieldError) Error() string { return e.field + ": " + e.problem }
+
+// A checker keeps the first fault.
+type checker struct{ err error }
+
+func (c *checker) need(ok bool, field, format string, args ...any) {
+	if !ok && c.err == nil {
+		c.err = &fieldError{strings.TrimPrefix(field, "."), fmt.Sprintf(format, args...)}
+	}
+}
+
+func within[N cmp.Ordered](c *checker, field string, n, low, high N) {
+	c.need(n >= low && n <= high, field, "%v is outside %v to %v", n, low, high)
+}
+
+// settled returns the protocol as it will be run, with its defaults filled in.
+func (p Protocol) settled() (Protocol, error) {
+	l := &p.Limits
+	l.Concurrency, l.TransportErrors = cmp.Or(l.Concurrency, 4), cmp.Or(l.TransportErrors, 3)
+	l.Timeout, l.Backoff = cmp.Or(l.Timeout, 2*time.Minute), cmp.Or(l.Backoff, time.Second)
+	if p.Mode == Historical {
+		p.IssuedAt, p.Arms = cmp.Or(p.IssuedAt, p.Cutoff), slices.Clone(p.Arms)
+		for i := range p.Arms {
+			p.Arms[i].stopSearch()
+		}
+	}
+	var c checker
+	c.protocol(p)
+	return p, c.err
+}
+
+func (a *Arm) stopSearch() {
+	offline := func(m Model) Model {
+		m.Search, m.Name = false, strings.ReplaceAll(m.Name, ":online", "")
+		return m
+	}
+	if a.Model != nil {
+		a.Model = new(offline(*a.Model))
+	}
+	a.Ensemble = slices.Clone(a.Ensemble)
+	for i, m := range a.Ensemble {
+		a.Ensemble[i] = offline(m)
+	}
+}
+
+func (c *checker) protocol(p Protocol) {
+	historical := p.Mode == Historical
+	c.need(namePattern.MatchString(p.Name), "name", nameRule)
+	c.need(historical || p.Mode == Prospective, "mode", "must be prospective or historical")
+	c.need(!historical || !p.Cutoff.IsZero(), "cutoff", "is required in a historical study")
+	c.need(historical || p.IssuedAt.IsZero(), "issued_at", "is only for a historical study")
+	c.need(!historical || !p.Cutoff.Latest().After(p.IssuedAt.Latest()), "issued_at", "%v is before the cutoff, %v", p.IssuedAt, p.Cutoff)
+	c.need(len(p.Arms) > 0 && len(p.Arms) <= maxArms, "arms", "must hold from 1 to %d arms", maxArms)
+	named, paid := map[string]bool{}, false
+	for i, a := range p.Arms {
+		at := fmt.Sprintf("arms[%d]", i)
+		c.arm(at, a)
+		c.need(!named[a.Name], at+".name", "%q names two arms", a.Name)
+		named[a.Name], paid = true, paid || !a.free() && len(a.Custom) == 0
+		if historical && !a.free() {
+			c.need(!a.TrainingCutoff.IsZero(), at+".training_cutoff", "is required in a historical study")
+			c.need(a.TrainingCutoff.Latest().Before(p.IssuedAt.Earliest()), at+".training_cutoff",
+				"%v does not precede the simulated issue time, %v: the arm may know the outcomes", a.TrainingCutoff, p.IssuedAt)
+			c.need(a.TrainingSource != "", at+".training_source", "is required in a historical study: say where the training cutoff is documented")
+		}
+	}
+	c.need(named[p.Baseline], "baseline", "must name one of the arms")
+	c.limits(p.Limits, paid)
+	c.evidence(p)
+}
+
+func (c *checker) limits(l Limits, paid bool) {
+	within(c, "limits.budget_usd", l.Budget, 0, maxDollars)
+	c.need(l.Budget > 0 || !paid, "limits.budget_usd", "is required when an arm calls a model or an endpoint")
+	within(c, "limits.reserve_usd", l.Reserve, 0, l.Budget)
+	c.need(inNanos(l.Reserve) > 0 || l.Budget == 0, "limits.reserve_usd", "is required with a budget: give the most that one attempt should cost")
+	within(c, "limits.concurrency", l.Concurrency, 1, 256)
+	within(c, "limits.per_minute", l.PerMinute, 0, 1_000_000)
+	within(c, "limits.timeout", l.Timeout, time.Millisecond, maxWait)
+	within(c, "limits.retries", l.Retries, 0, 10)
+	within(c, "limits.backoff", l.Backoff, time.Millisecond, maxWait)
+	within(c, "limits.transport_errors", l.TransportErrors, 1, 1000)
+}
+
+func (c *checker) evidence(p Protocol) {
+	sizes := map[string]int{}
+	for i, e := range p.Evidence {
+		at := fmt.Sprintf("evidence[%d]", i)
+		sizes[e.Question] += len(e.Text)
+		c.need(e.Question != "", at+".question", "is required")
+		c.need(e.Text != "", at+".text", "is empty")
+		c.need(sizes[e.Question] <= maxEvidence, at, "takes the question's evidence over the limit of %d KiB", maxEvidence>>10)
+		c.need(utf8.ValidString(e.Text), at, "is not UTF-8 text")
+		c.need(p.Mode != Historical || !e.RetrievedAt.IsZero(), at+".retrieved_at", "is required in a historical study")
+		c.need(p.Cutoff.IsZero() || !e.RetrievedAt.Latest().After(p.Cutoff.Latest()), at+".retrieved_at", "%v is after the cutoff, %v", e.RetrievedAt, p.Cutoff)
+	}
+}
+
+// Validate reports the first fault in the arm's settings, and names the field.
+func (a Arm) Validate() error {
+	var c checker
+	c.arm("", a)
+	return c.err
+}
+
+// Validate reports the first value that is out of range.
+func (cal Calibration) Validate() error {
+	var c checker
+	c.calibration("calibration", cal)
+	return c.err
+}
+
+func (c *checker) arm(at string, a Arm) {
+	c.need(namePattern.MatchString(a.Name), at+".name", nameRule)
+	c.need(a.Family == "" || namePattern.MatchString(a.Family), at+".family", "must be spelled like a name")
+	kinds := []bool{a.Model != nil, len(a.Ensemble) > 0, a.Endpoint != nil, a.Constant != nil, a.Uniform, len(a.Custom) > 0}
+	kinds = slices.DeleteFunc(kinds, func(set bool) bool { return !set })
+	c.need(len(kinds) == 1, cmp.Or(at, "arm"), "needs exactly one of model, ensemble, endpoint, constant, uniform and custom")
+	c.need(len(a.Ensemble) <= maxMembers, at+".ensemble", "is over the limit of %d models", maxMembers)
+	for i, m := range a.Ensemble {
+		c.model(fmt.Sprintf("%s.ensemble[%d]", at, i), m)
+	}
+	switch {
+	case a.Model != nil:
+		c.model(at+".model", *a.Model)
+	case a.Endpoint != nil:
+		c.address(at+".endpoint", a.Endpoint.URL, "token_env", a.Endpoint.TokenEnv)
+	case a.Constant != nil:
+		within(c, at+".constant", *a.Constant, 0, 1)
+	}
+	if a.Calibration != nil {
+		c.need(a.Model != nil || len(a.Ensemble) > 0, at+".calibration", "is only for a model or an ensemble: any other answer may be calibrated already")
+		c.calibration(at+".calibration", *a.Calibration)
+	}
+}
+
+func (c *checker) model(at string, m Model) {
+	c.need(m.Name != "" && len(m.Name) <= 200, at+".name", "is required, in at most 200 bytes")
+	c.address(at, m.URL, "key_env", m.KeyEnv)
+	c.need(!m.Search || !m.Plain, at+".search", "cannot go with plain")
+	within(c, at+".max_tokens", m.MaxTokens, 0, 1_000_000)
+	if m.Temperature != nil {
+		within(c, at+".temperature", *m.Temperature, 0, 2)
+	}
+	if m.Weight != nil {
+		within(c, at+".weight", *m.Weight, 1e-6, 1e6)
+	}
+}
+
+// address quotes neither value, since either may be a secret put in the wrong place.
+func (c *checker) address(at, address, envField, env string) {
+	u, err := url.Parse(address)
+	web := err == nil && (u.Scheme == "http" || u.Scheme == "https") && u.Host != ""
+	c.need(web, at+".url", "must begin with http:// or https:// and a host")
+	c.need(!web || u.User == nil && !strings.ContainsAny(address, "?#"), at+".url", "must hold no password or query, as the log would keep it for ever: use %s", envField)
+	c.need(envPattern.MatchString(env), at+"."+envField, "must be the name of an environment variable, in capitals, and not the secret itself")
+}
+
+func (c *checker) calibration(at string, cal Calibration) {
+	within(c, at+".base", cal.Base, 0, 1)
+	within(c, at+".slope", cal.Slope, 0, 0.5)
+	c.need(cal.Base+2*cal.Slope <= 1+1e-9, at, "base + 2 × slope is over 1, so more confidence would come out as less")
+	for _, name := range slices.Sorted(maps.Keys(cal.Categories)) {
+		own, at := cal.Categories[name], at+".categories."+name
+		if c.need(len(own.Categories) == 0, at, "cannot have categories of its own"); c.err == nil {
+			c.calibration(at, own)
+		}
+	}
+}
