@@ -1,0 +1,138 @@
+package main
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"net"
+	"os"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/spf13/cobra"
+	"github.com/spf13/pflag"
+
+	"github.com/scorebook/scorebook/eval/llm"
+	"github.com/scorebook/scorebook/eval/study"
+	"github.com/scorebook/scorebook/store"
+)
+
+// A servedArm is the flags that choose what serve forecasts with.
+type servedArm struct {
+	flags       *pflag.FlagSet // those that describe a model
+	model       study.Model
+	calibration []float64
+	protocol    string
+	name        string
+}
+
+func (s *servedArm) addFlags(to *pflag.FlagSet) {
+	s.flags = pflag.NewFlagSet("", pflag.ContinueOnError)
+	s.flags.StringVar(&s.model.Name, "model", "", "the model's `NAME` at the provider")
+	s.flags.StringVar(&s.model.URL, "url", "", "the base `URL` of an OpenAI-compatible API")
+	s.flags.StringVar(&s.model.KeyEnv, "key-env", "", "the environment `VARIABLE` that holds the provider's key")
+	s.flags.BoolVar(&s.model.Search, "search", false, "let the model search the web (OpenRouter only)")
+	s.flags.BoolVar(&s.model.Harness, "harness", false, "ask in four steps: queries, a case for, a case against, a judge")
+	s.flags.BoolVar(&s.model.Plain, "plain", false, "send no field that only OpenRouter knows")
+	s.flags.IntVar(&s.model.MaxTokens, "max-tokens", 0, "let a reply have at most `N` tokens")
+	s.flags.Float64SliceVar(&s.calibration, "calibration", nil, "shrink answers by `BASE,SLOPE`, as study tune prints them")
+	to.AddFlagSet(s.flags)
+	to.StringVar(&s.protocol, "protocol", "", "take the forecaster from the arm --name of this protocol `FILE`")
+	to.StringVar(&s.name, "name", "", "the forecaster's `NAME` in the log (default served)")
+}
+
+func (s *servedArm) arm() (arm study.Arm, err error) {
+	if s.protocol != "" {
+		return s.fromProtocol()
+	}
+	arm = study.Arm{Name: cmp.Or(s.name, "served"), Model: &s.model}
+	switch {
+	case s.model.Name == "" || s.model.URL == "":
+		return arm, misuse("give --model and --url, or --protocol and --name")
+	case len(s.calibration) == 2:
+		arm.Calibration = &study.Calibration{Base: s.calibration[0], Slope: s.calibration[1]}
+	case s.calibration != nil:
+		return arm, misuse("--calibration takes two numbers, as in 0.05,0.2")
+	}
+	if err := arm.Validate(); err != nil {
+		return arm, misuse("%w", err)
+	}
+	return arm, nil
+}
+
+func (s *servedArm) fromProtocol() (arm study.Arm, err error) {
+	s.flags.VisitAll(func(f *pflag.Flag) {
+		if f.Changed {
+			err = misuse("--%s cannot go with --protocol, which holds the settings", f.Name)
+		}
+	})
+	if err != nil {
+		return arm, err
+	}
+	protocol, err := study.ReadProtocol(s.protocol)
+	if err != nil {
+		return arm, err
+	}
+	i := slices.IndexFunc(protocol.Arms, func(arm study.Arm) bool { return arm.Name == s.name })
+	if i < 0 {
+		return arm, misuse("--name must be one of the arms in %s, such as %s", s.protocol, protocol.Arms[0].Name)
+	}
+	return protocol.Arms[i], nil
+}
+
+func (a *app) serve() *cobra.Command {
+	var choice servedArm
+	var server llm.Server
+	var address, tokenEnv string
+	c := a.command("serve", "Answer a Prophet Arena grader with a model's forecasts; --store logs them",
+		`  scorebook serve --model llama3.2 --url http://localhost:11434/v1 --store answers.book
+  scorebook serve --protocol protocol.yaml --name harness --listen :8000 --token-env GRADER_TOKEN`,
+		cobra.NoArgs, func(ctx context.Context, _ []string) error {
+			arm, err := choice.arm()
+			if err == nil {
+				server.Forecaster, err = llm.Build(arm)
+			}
+			if err != nil {
+				return err
+			}
+			if server.Token = strings.TrimSpace(os.Getenv(tokenEnv)); tokenEnv != "" && server.Token == "" {
+				return fmt.Errorf("the environment variable that --token-env names is not set")
+			}
+			server.Name = arm.Name
+			return a.listenAndServe(ctx, server, address)
+		})
+	flags := c.Flags()
+	choice.addFlags(flags)
+	flags.StringVar(&address, "listen", "127.0.0.1:8000", "the `ADDRESS` to listen on")
+	flags.StringVar(&tokenEnv, "token-env", "", "the environment `VARIABLE` that holds the bearer token which callers must send")
+	flags.DurationVar(&server.Deadline, "deadline", 25*time.Second, "fall back to uniform after this `DURATION`")
+	flags.Int64Var(&server.MaxBody, "max-body", 1<<20, "read at most this many `BYTES` of a request")
+	flags.IntVar(&server.Concurrency, "concurrency", 8, "make at most `N` forecasts at once")
+	return c
+}
+
+func (a *app) listenAndServe(ctx context.Context, server llm.Server, address string) error {
+	if _, err := server.Handler(); err != nil {
+		return misuse("%w", err)
+	}
+	server.Warn = func(err error) { a.warn("%v", err) }
+	if a.storeFlag != "" {
+		if err := a.withBook(ctx, creating, func(*store.Book) error { return nil }); err != nil {
+			return err
+		}
+		server.Log = store.OnDemand(a.storeFlag)
+	}
+	listener, err := new(net.ListenConfig).Listen(ctx, "tcp", address)
+	if err != nil {
+		return err
+	}
+	if at, ok := listener.Addr().(*net.TCPAddr); ok && !at.IP.IsLoopback() && server.Token == "" {
+		a.warn("warning: whoever can reach this address can spend your key: --token-env requires a token")
+	}
+	url := fmt.Sprintf("http://%v/predict", listener.Addr())
+	if err := a.emit(map[string]string{"url": url}, func(p *printer) { p.line("serving %s at %s", server.Name, url) }); err != nil {
+		return cmp.Or(err, listener.Close())
+	}
+	return server.Serve(ctx, listener)
+}

@@ -1,0 +1,210 @@
+package main
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"maps"
+	"slices"
+
+	"github.com/spf13/cobra"
+
+	"github.com/scorebook/scorebook/eval/llm"
+	"github.com/scorebook/scorebook/eval/study"
+	"github.com/scorebook/scorebook/rules"
+	"github.com/scorebook/scorebook/store"
+)
+
+func (a *app) study() *cobra.Command {
+	return parent("study", "Run forecasters over questions, under a protocol registered in advance",
+		`  scorebook study register protocol.yaml && scorebook study run pilot
+  scorebook compare harness direct --run pilot`,
+		a.studyRegister(), a.studyRun(), a.studyStatus(), a.studyTune())
+}
+
+func (a *app) studyRegister() *cobra.Command {
+	return a.command("register FILE", "Append a protocol, with the questions that it selects; nothing is called",
+		"  scorebook study register protocol.yaml", cobra.ExactArgs(1), func(ctx context.Context, args []string) error {
+			protocol, err := study.ReadProtocol(args[0])
+			if err != nil {
+				return err
+			}
+			return a.withBook(ctx, appending, func(book *store.Book) error {
+				status, err := study.Register(ctx, book, protocol)
+				if err != nil {
+					return err
+				}
+				return a.emit(status, func(p *printer) { p.study(status) })
+			})
+		})
+}
+
+func (a *app) studyRun() *cobra.Command {
+	return a.command("run NAME", "Run a study's unfinished cells, until they are done or a stop rule applies",
+		"  scorebook study run pilot", cobra.ExactArgs(1), func(ctx context.Context, args []string) error {
+			if err := a.requireStore(); err != nil {
+				return err
+			}
+			status, err := study.Run(ctx, store.OnDemand(a.storePath()), args[0], llm.Build)
+			if err != nil && !errors.Is(err, study.ErrStopped) {
+				return err
+			}
+			if fault, ok := errors.AsType[*study.CallError](err); ok && fault.Transport {
+				err = statusError{err, unavailable}
+			}
+			return errors.Join(err, a.emit(status, func(p *printer) { p.study(status) }))
+		})
+}
+
+func (a *app) studyStatus() *cobra.Command {
+	var listCells bool
+	c := a.command("status [NAME]", "Account for every cell of a study, or list the studies",
+		"  scorebook study status pilot --cells", cobra.MaximumNArgs(1), func(ctx context.Context, args []string) error {
+			if len(args) == 0 && listCells {
+				return misuse("--cells needs the name of a study")
+			}
+			return a.withLog(ctx, func(log store.Snapshot) error {
+				if len(args) == 0 {
+					return a.listStudies(ctx, log)
+				}
+				return a.showStudy(ctx, log, args[0], listCells)
+			})
+		})
+	c.Flags().BoolVar(&listCells, "cells", false, "list every cell, with its attempts, cost, latency and error")
+	return c
+}
+
+func (a *app) showStudy(ctx context.Context, log store.Snapshot, name string, listCells bool) (err error) {
+	var result struct {
+		study.Status
+		Cells []study.Cell `json:"cells,omitempty"`
+	}
+	var each func(study.Cell)
+	if listCells {
+		each = func(c study.Cell) { result.Cells = append(result.Cells, c) }
+	}
+	if result.Status, err = study.ReadStatus(ctx, log, name, each); err != nil {
+		return err
+	}
+	return a.emit(result, func(p *printer) {
+		p.study(result.Status)
+		table(p, "question, arm, state, attempts, cost ($), latency (ms), note", result.Cells, func(c study.Cell) []any {
+			cost, latency := "unknown", "unknown"
+			if c.Attempts == 0 {
+				cost, latency = "-", "-"
+			}
+			if c.Cost != nil {
+				cost = fmt.Sprintf("%.6g", *c.Cost)
+			}
+			if c.Latency != nil {
+				latency = fmt.Sprint(c.Latency.Milliseconds())
+			}
+			return []any{c.Question, c.Arm, c.State, c.Attempts, cost, latency, fmt.Sprintf("%.200s", c.Note)}
+		})
+	})
+}
+
+func (a *app) listStudies(ctx context.Context, log store.Snapshot) error {
+	names, err := study.Names(ctx, log)
+	all := make([]study.Status, len(names))
+	for i := 0; err == nil && i < len(names); i++ {
+		all[i], err = study.ReadStatus(ctx, log, names[i], nil)
+	}
+	if err != nil {
+		return err
+	}
+	return a.emit(all, func(p *printer) {
+		p.line("studies registered: %d", len(all))
+		table(p, "study, mode, cells, issued, remaining", all, func(s study.Status) []any {
+			return []any{s.Protocol.Name, s.Protocol.Mode, s.Total.Cells, s.Total.Issued, s.Remaining}
+		})
+	})
+}
+
+func (p *printer) study(s study.Status) {
+	protocol := s.Protocol
+	p.line("%s study %s (protocol %s): %s × %s, baseline %s", protocol.Mode, protocol.Name, s.ID.Short(),
+		plural(s.Questions, "question"), plural(len(s.Arms), "arm"), protocol.Baseline)
+	if protocol.Mode == study.Historical {
+		p.line("the issue time, %v, is simulated, and web search is off", protocol.IssuedAt)
+	}
+	s.Total.Arm = "(all)"
+	table(p, "arm, cells, issued, abstained, failed, not attempted, unfinished, fallbacks, attempts, interrupted, cost ($)",
+		slices.Concat(s.Arms, []study.Tally{s.Total}), func(t study.Tally) []any {
+			cost := fmt.Sprintf("%.6g", t.Cost)
+			if t.CostUnknown > 0 {
+				cost += fmt.Sprintf(" + %d unknown", t.CostUnknown)
+			}
+			return []any{t.Arm, t.Cells, t.Issued, t.Abstained, t.Failed, t.NotAttempted, t.Unfinished, t.Fallbacks, t.Attempts, t.Interrupted, cost}
+		})
+	p.line("")
+	p.line("budget: $%g of $%g charged, counting the reserve for each unknown cost", s.Charged, protocol.Limits.Budget)
+	if s.Stopped != "" {
+		p.line("run %d stopped: %s", s.Runs, s.Stopped)
+	}
+	if s.Remaining > 0 {
+		p.line("%s to go: scorebook study run %s", plural(s.Remaining, "cell"), protocol.Name)
+		return
+	}
+	names := ""
+	for _, arm := range s.Arms {
+		if arm.Arm != protocol.Baseline {
+			names += arm.Arm + " "
+		}
+	}
+	command := "evaluate"
+	if names != "" {
+		command = "compare " + names + protocol.Baseline
+	}
+	if s.Categorical < s.Questions {
+		p.line("read the result: scorebook %s --run %s", command, protocol.Name)
+	}
+	if s.Categorical > 0 {
+		p.line("read the result: scorebook %s --run %s --rule %s", command, protocol.Name, rules.CategoricalBrierV1.Descriptor.Name)
+	}
+}
+
+func (a *app) studyTune() *cobra.Command {
+	var e evaluation
+	var spec llm.TuneSpec
+	c := a.command("tune FORECASTER", "Fit a calibration to a forecaster's raw outputs, and cross-validate it",
+		"  scorebook study tune direct --run pilot --rule categorical-brier-v1 --by-category", cobra.ExactArgs(1), func(ctx context.Context, args []string) error {
+			spec.Forecaster = args[0]
+			return a.withReport(ctx, &e, func() error {
+				a.advise(e.report)
+				tuning, err := llm.Tune(ctx, e.report, spec)
+				if err == nil {
+					_, err = e.keep(ctx, nil)
+				}
+				if err != nil {
+					return err
+				}
+				return a.emit(tuning, func(p *printer) {
+					p.evaluation(&e)
+					p.tuning(tuning)
+				})
+			})
+		})
+	e.addFlags(c.Flags())
+	c.Flags().Lookup("save").Usage = "append the evaluation that the fit rests on"
+	c.Flags().BoolVar(&spec.ByCategory, "by-category", false, "also fit each value of the tag \"category\" that has ten clusters")
+	return c
+}
+
+func (p *printer) tuning(t llm.Tuning) {
+	p.line("")
+	p.line("fitted to %s in %s; %d skipped as fallbacks or for want of one", plural(t.N, "raw output"), plural(t.Clusters, "cluster"), t.Skipped)
+	p.line("mean loss: raw %v, calibrated %v on held-out clusters (%d folds)", t.Raw, t.CrossValidated, t.Folds)
+	p.line("cross-validated gain: %v, standard error %v", t.Gain, t.SE)
+	if t.Gain.Value <= 2*t.SE.Value {
+		p.line("that is under two standard errors, so calibrating has not been shown to help")
+	}
+	p.lines(fmt.Sprintf("\ncalibration:\n  base: %g\n  slope: %g", t.Calibration.Base, t.Calibration.Slope))
+	for i, name := range slices.Sorted(maps.Keys(t.Calibration.Categories)) {
+		if i == 0 {
+			p.line("  categories:")
+		}
+		own := t.Calibration.Categories[name]
+		p.line("    %q: {base: %g, slope: %g}", name, own.Base, own.Slope)
+	}
+}

@@ -1,0 +1,102 @@
+package llm
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"math"
+	"slices"
+	"strconv"
+	"strings"
+	"sync"
+
+	"github.com/scorebook/scorebook/eval/study"
+	"github.com/scorebook/scorebook/store/record"
+)
+
+// A Member is one forecaster of an ensemble.
+type Member struct {
+	Name       string
+	Forecaster study.Forecaster
+	Weight     float64 // above zero; only the ratios matter
+}
+
+// Ensemble returns a forecaster that asks its members at once, and takes the
+// weighted mean of their raw outputs. The tag "disagreement" is their weighted
+// mean distance from it, in total variation. It answers only if every member
+// does: the mean of the rest would be another forecaster's.
+func Ensemble(members ...Member) (study.Forecaster, error) {
+	e, total := ensemble(slices.Clone(members)), 0.0
+	for _, m := range e {
+		if total += m.Weight; m.Forecaster == nil || !(m.Weight > 0) || math.IsInf(total, 0) {
+			return nil, fmt.Errorf("member %q needs a forecaster, and a finite weight above zero", m.Name)
+		}
+	}
+	if len(e) == 0 {
+		return nil, errors.New("an ensemble needs a member")
+	}
+	for i := range e {
+		e[i].Weight /= total
+	}
+	return e, nil
+}
+
+type ensemble []Member
+
+func (e ensemble) Forecast(ctx context.Context, task study.Task) (study.Answer, error) {
+	answers, errs := make([]study.Answer, len(e)), make([]error, len(e))
+	var calls sync.WaitGroup
+	for i, m := range e {
+		calls.Go(func() { answers[i], errs[i] = study.Ask(ctx, m.Forecaster, task) })
+	}
+	calls.Wait()
+	total := study.Answer{Cost: new(0.0)}
+	var gravest error
+	for i, answer := range answers {
+		if addSpending(&total, answer); answer.Fallback != "" {
+			errs[i] = errors.New("fell back: " + answer.Fallback)
+		}
+		if gravity(errs[i]) > gravity(gravest) {
+			gravest = fmt.Errorf("%s: %w", e[i].Name, errs[i])
+		}
+	}
+	if gravest == nil {
+		e.combine(&total, answers, task.Question)
+	}
+	return total, gravest
+}
+
+// gravity ranks errors, so that one that bears on a stop rule is not hidden by another.
+func gravity(err error) int {
+	switch fault, ok := errors.AsType[*study.CallError](err); {
+	case err == nil:
+		return 0
+	case ok && fault.Refused:
+		return 3
+	case ok && fault.Transport:
+		return 2
+	}
+	return 1
+}
+
+func (e ensemble) combine(total *study.Answer, answers []study.Answer, q record.Question) {
+	vectors, views := make([]vector, len(e)), make([]string, len(e))
+	for i, answer := range answers {
+		if vectors[i] = vectorOf(rawOf(answer), q); vectors[i] == nil {
+			total.Output = record.Abstention(fmt.Sprintf("%s abstained: %v", e[i].Name, answer.Output))
+			return
+		}
+		views[i] = strings.TrimSpace(fmt.Sprintf("%s gave %v. %s", e[i].Name, rawOf(answer), answer.Rationale))
+	}
+	mean, disagreement := make(vector, len(vectors[0])), 0.0
+	for i, v := range vectors {
+		for j, p := range v {
+			mean[j] += e[i].Weight * p
+		}
+	}
+	for i, v := range vectors {
+		disagreement += e[i].Weight * v.distance(mean)
+	}
+	total.Output, total.Raw, total.Rationale = mean.output(q), mean.output(q), strings.Join(views, "\n")
+	total.Tags = record.Tags{"disagreement": strconv.FormatFloat(disagreement, 'f', 4, 64), "search": fmt.Sprint(total.Searched)}
+}

@@ -1,0 +1,67 @@
+// Package llm forecasts with language models, and speaks the Prophet Arena
+// contract as a client and as a server.
+//
+// [Build] makes a forecaster from an arm's settings: a model behind any
+// OpenAI-compatible API, asked directly or through a harness; an ensemble; or
+// an endpoint. Pass it to [study.Run], or give its forecaster to a [Server].
+// [Tune] fits the calibration to scored forecasts.
+//
+// Keys come from the environment and are removed from replies and errors.
+// Nothing is retried here but a reply that does not parse, and that once. The
+// client follows OpenRouter's documentation and has been tested only against
+// local servers: no live provider was called. doc/forecaster.md is the manual.
+package llm
+
+import (
+	"cmp"
+	"fmt"
+
+	"github.com/scorebook/scorebook/eval/study"
+)
+
+// Build is the [study.Builder] of model, ensemble and endpoint arms. It reads
+// their keys from the environment, and calls nothing.
+func Build(arm study.Arm) (f study.Forecaster, err error) {
+	switch err = arm.Validate(); {
+	case err != nil:
+	case arm.Endpoint != nil:
+		f, err = newEndpoint(*arm.Endpoint)
+	case arm.Model != nil:
+		f, err = newModel(*arm.Model)
+	case len(arm.Ensemble) > 0:
+		f, err = buildEnsemble(arm.Ensemble)
+	default:
+		err = fmt.Errorf("%s is not a model, an ensemble or an endpoint: a custom arm needs its own Go program", arm.Name)
+	}
+	if err != nil {
+		return nil, err
+	}
+	if arm.Calibration != nil {
+		return Calibrated(f, *arm.Calibration)
+	}
+	return f, nil
+}
+
+func buildEnsemble(models []study.Model) (study.Forecaster, error) {
+	members := make([]Member, len(models))
+	for i, settings := range models {
+		m, err := newModel(settings)
+		if err != nil {
+			return nil, err
+		}
+		members[i] = Member{settings.Name, m, *cmp.Or(settings.Weight, new(1.0))}
+	}
+	return Ensemble(members...)
+}
+
+// addSpending adds the cost and replies of a part to an answer whose cost began as zero.
+func addSpending(total *study.Answer, part study.Answer) {
+	total.CostFloor += *cmp.Or(part.Cost, &part.CostFloor)
+	if total.Cost != nil && part.Cost != nil {
+		total.Cost = new(total.CostFloor)
+	} else {
+		total.Cost = nil
+	}
+	total.Searched = total.Searched || part.Searched
+	total.Replies = append(total.Replies, part.Replies...)
+}
