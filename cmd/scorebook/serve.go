@@ -3,6 +3,7 @@ package main
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"net"
 	"os"
@@ -97,7 +98,7 @@ func (a *app) serve() *cobra.Command {
 				return err
 			}
 			if server.Token = strings.TrimSpace(os.Getenv(tokenEnv)); tokenEnv != "" && server.Token == "" {
-				return fmt.Errorf("the environment variable that --token-env names is not set")
+				return errors.New("the environment variable that --token-env names is not set")
 			}
 			server.Name = arm.Name
 			return a.listenAndServe(ctx, server, address)

@@ -190,6 +190,35 @@ func killAndResume(t *testing.T, tasks string) {
 	lab.requireNoKey("s.book")
 }
 
+func TestStudyStops(t *testing.T) {
+	for _, c := range []struct {
+		reply, status, failed int
+		cause                 string
+	}{{http.StatusPaymentRequired, 1, 1, "was refused: status 402"}, {http.StatusOK, 3, 2, "2 in a row"}} {
+		provider := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+			_, _ = io.Copy(io.Discard, r.Body)
+			if w.WriteHeader(c.reply); c.reply == http.StatusOK && http.NewResponseController(w).Flush() == nil {
+				<-r.Context().Done() // the body never comes
+			}
+		}))
+		t.Cleanup(provider.Close)
+		lab, timeout := newStudyLab(t, "../../fixtures/study/tasks.jsonl", 0), "1m"
+		if c.reply == http.StatusOK {
+			timeout = "200ms"
+		}
+		lab.register(`{name: s, mode: historical, cutoff: 2026-04-01, baseline: m,
+  limits: {budget_usd: 1, reserve_usd: 0.01, concurrency: 1, transport_errors: 2, timeout: ` + timeout + `},
+  arms: [{name: m, model: {name: m, url: "` + provider.URL + `"}, training_cutoff: 2025-12-31, training_source: the model card}]}`)
+		runner := lab.command("study", "run", "s")
+		out, _ := runner.Output()
+		var got study.Status
+		lab.check(json.Unmarshal(out, &got))
+		if code := runner.ProcessState.ExitCode(); code != c.status || got.Total.Failed != c.failed || got.Total.NotAttempted != 26-c.failed || !strings.Contains(got.Stopped, c.cause) {
+			t.Errorf("HTTP %d: exit status %d, %+v, stopped by %q", c.reply, code, got.Total, got.Stopped)
+		}
+	}
+}
+
 func TestStudyOfOurOwnServer(t *testing.T) {
 	lab := newStudyLab(t, "../../fixtures/study/tasks.jsonl", 0)
 	server := lab.command("serve", "--model", "acme/m1", "--url", lab.provider, "--key-env", "MODEL_KEY", "--calibration", "0.05,0.2",

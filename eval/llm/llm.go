@@ -31,7 +31,7 @@ func Build(arm study.Arm) (f study.Forecaster, err error) {
 	case len(arm.Ensemble) > 0:
 		f, err = buildEnsemble(arm.Ensemble)
 	default:
-		err = fmt.Errorf("%s is not a model, an ensemble or an endpoint: a custom arm needs its own Go program", arm.Name)
+		err = fmt.Errorf("%s is not a model, an ensemble or an endpoint: a custom arm runs only from Go", arm.Name)
 	}
 	if err != nil {
 		return nil, err

@@ -119,7 +119,7 @@ func TestHarness(t *testing.T) {
 
 func TestAMissingKeyIsFoundBeforeAnyCall(t *testing.T) {
 	m, _ := provider(t)
-	for value, want := range map[string]string{"": "TEST_KEY is not set", "short": "at least 8"} {
+	for value, want := range map[string]string{"": "TEST_KEY is not set", "short": "at least 6"} {
 		t.Setenv("TEST_KEY", value)
 		_, err := llm.Build(study.Arm{Name: "m", Model: m})
 		holds(t, err, want)

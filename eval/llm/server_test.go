@@ -85,7 +85,7 @@ func TestServerAlwaysAnswers(t *testing.T) {
 		holds(t, p.Fallback, c.cause)
 	}
 	stalled, writer := io.Pipe()
-	defer stalled.Close()
+	defer func() { same(t, writer.Close(), nil) }()
 	go func() { _, _ = io.WriteString(writer, "{") }()
 	status, p := call(t, "POST", url, "", stalled)
 	same(t, status, 200)

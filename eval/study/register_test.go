@@ -116,11 +116,11 @@ func TestReadProtocol(t *testing.T) {
 		return path
 	}
 	write("notes.txt", "calm water")
-	evidence := "evidence:\n  - {question: CUP-01, file: notes.txt, retrieved_at: 2026-03-01}\n"
+	evidence := "evidence:\n  - {question: CUP-01, file: notes.txt, retrieved_at: 2026-03-01 09:00:00+01:00}\n"
 	p := must(study.ReadProtocol(write("p.yaml", "\uFEFF"+strings.ReplaceAll(sample+evidence, "\n", "\r\n"))))
 	same(t, p.Limits, study.Limits{Budget: 5, Reserve: 0.02, Concurrency: 4, Timeout: 2 * time.Minute, Retries: 2, Backoff: time.Second})
 	same(t, *p.Arms[1].Model, study.Model{Name: "acme/m1", URL: "http://127.0.0.1:8080/v1", KeyEnv: "MODEL_KEY", Harness: true})
-	same(t, p.Evidence[0].Text, "calm water")
+	same(t, p.Evidence[0].Text+" "+p.Evidence[0].RetrievedAt.String(), "calm water 2026-03-01T08:00:00Z")
 
 	for _, c := range [][3]string{
 		{"key_env: MODEL_KEY", "api_key: sk-secret", "p.yaml:12: arms[0].model.api_key: unknown field"},

@@ -136,7 +136,7 @@ func (r *runner) loop(ctx context.Context) error {
 	ended := make(chan attempt, r.Protocol.Limits.Concurrency)
 	for {
 		if ctx.Err() != nil && r.stop == nil {
-			r.stop, r.paused = fmt.Errorf("interrupted: %w", ctx.Err()), true
+			r.stop, r.paused = fmt.Errorf("interrupted: %w", context.Cause(ctx)), true
 		}
 		var begun []*job
 		err := r.write(ctx, func(b *store.Batch) (err error) {

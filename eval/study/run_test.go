@@ -73,7 +73,10 @@ func TestStopRules(t *testing.T) {
 	} {
 		p := protocol("a")
 		p.Arms = append(p.Arms, study.Arm{Name: "coin", Uniform: true})
-		p.Limits.Budget, p.Limits.Concurrency, p.Limits.Retries, p.Limits.Timeout = 1, c.concurrency, 1, 10*time.Millisecond
+		p.Limits.Budget, p.Limits.Concurrency, p.Limits.Retries = 1, c.concurrency, 1
+		if c.want == "3 in a row" {
+			p.Limits.Timeout = 10 * time.Millisecond
+		}
 		book, calls := registered(t, 30, p), new(atomic.Int64)
 		status, err := study.Run(t.Context(), book, "s", script(func(ctx context.Context, task study.Task) (study.Answer, error) {
 			calls.Add(1)

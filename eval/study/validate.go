@@ -22,11 +22,11 @@ const (
 )
 
 var (
-	namePattern = regexp.MustCompile(`^[\pL\pN][\pL\pN._:/+-]{0,99}$`)
+	namePattern = regexp.MustCompile(`^[\pL\pN][\pL\pM\pN._:/+-]{0,99}$`)
 	envPattern  = regexp.MustCompile(`^([A-Z_][A-Z0-9_]{0,63})?$`)
 )
 
-const nameRule = "is required: up to 100 letters, digits and . _ : / + -"
+const nameRule = "must be 1 to 100 letters, digits and . _ : / + -, with no space, and begin with a letter or digit"
 
 // A fieldError is a fault in the field with a path like arms[0].model.url.
 type fieldError struct{ field, problem string }
@@ -145,7 +145,7 @@ func (cal Calibration) Validate() error {
 
 func (c *checker) arm(at string, a Arm) {
 	c.need(namePattern.MatchString(a.Name), at+".name", nameRule)
-	c.need(a.Family == "" || namePattern.MatchString(a.Family), at+".family", "must be spelled like a name")
+	c.need(a.Family == "" || namePattern.MatchString(a.Family), at+".family", nameRule)
 	kinds := []bool{a.Model != nil, len(a.Ensemble) > 0, a.Endpoint != nil, a.Constant != nil, a.Uniform, len(a.Custom) > 0}
 	kinds = slices.DeleteFunc(kinds, func(set bool) bool { return !set })
 	c.need(len(kinds) == 1, cmp.Or(at, "arm"), "needs exactly one of model, ensemble, endpoint, constant, uniform and custom")

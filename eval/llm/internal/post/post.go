@@ -21,7 +21,7 @@ import (
 
 const (
 	maxReply  = 2 << 20
-	minSecret = 8 // removing a shorter one would remove ordinary words
+	minSecret = 6 // removing a shorter one would remove ordinary words
 	mask      = "[secret]"
 )
 

@@ -147,7 +147,7 @@ func scalar(n *yaml.Node, v reflect.Value) (want string, ok bool) {
 	var err error
 	switch into := v.Addr().Interface().(type) {
 	case encoding.TextUnmarshaler:
-		want, err = "a date like 2026-04-01, or a time like 2026-04-01T12:00:00Z", into.UnmarshalText([]byte(n.Value))
+		want, err = "a date like 2026-04-01, or a time like 2026-04-01T12:00:00Z", into.UnmarshalText([]byte(strings.Replace(n.Value, " ", "T", 1)))
 	case *time.Duration:
 		want = "a duration like 30s or 2m"
 		*into, err = time.ParseDuration(n.Value)
