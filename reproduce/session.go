@@ -7,6 +7,7 @@ import (
 
 	"github.com/scorebook/scorebook/eval"
 	"github.com/scorebook/scorebook/eval/analysis"
+	"github.com/scorebook/scorebook/eval/ranking"
 	"github.com/scorebook/scorebook/rules"
 	"github.com/scorebook/scorebook/store"
 	"github.com/scorebook/scorebook/store/record"
@@ -73,6 +74,8 @@ func (s *session) recompute(ctx context.Context, saved record.Result, f *Finding
 	switch saved.Method {
 	case eval.Method:
 		return s.evaluation(ctx, pinned, saved, f)
+	case ranking.Method:
+		return s.ranking(ctx, saved, f)
 	default:
 		return s.analysis(ctx, saved, f)
 	}

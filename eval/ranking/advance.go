@@ -1,0 +1,139 @@
+package ranking
+
+import (
+	"context"
+	"fmt"
+	"time"
+
+	"github.com/scorebook/scorebook/store"
+	"github.com/scorebook/scorebook/store/record"
+)
+
+// maxArrears is how many days can be made up. More means that the clock is wrong.
+const maxArrears = 3660
+
+// Advance saves the next snapshot, if its day has ended by the book's clock,
+// and otherwise returns nil. Call it until it does, to make up missed days.
+//
+// The first snapshot is of the day on which the first question was generated.
+// In a log with no generated questions it is of yesterday, and pins the whole log.
+func Advance(ctx context.Context, book *store.Book, spec Spec) (s *Snapshot, err error) {
+	err = book.Write(ctx, func(b *store.Batch) error {
+		log := b.Before()
+		previous, err := last(ctx, log)
+		if err != nil {
+			return err
+		}
+		var result record.Result
+		if s, result, err = next(ctx, log, b.Recorded(), spec, previous); s == nil {
+			return err
+		}
+		receipt, err := b.Add(result)
+		s.ID = receipt.ID
+		return err
+	})
+	if err != nil {
+		return nil, err
+	}
+	return s, nil
+}
+
+// Check returns [ErrSpec] if the next snapshot of the log could not have this spec.
+func (s Spec) Check(ctx context.Context, log store.Snapshot) error {
+	if s == (Spec{}) {
+		return nil
+	}
+	previous, err := last(ctx, log)
+	if err == nil {
+		_, err = s.following(previous)
+	}
+	return err
+}
+
+// next computes the snapshot that is due at now, or nil.
+func next(ctx context.Context, log store.Snapshot, now time.Time, spec Spec, previous *Snapshot) (*Snapshot, record.Result, error) {
+	date, whole, err := nextDate(ctx, log, now, previous)
+	if err != nil || now.Before(endOf(date)) {
+		return nil, record.Result{}, err
+	}
+	if now.After(endOf(date).AddDate(0, 0, maxArrears)) {
+		return nil, record.Result{}, fmt.Errorf("the ranking of %v is over %d days behind the clock, which says %v", date, maxArrears, dayOf(now))
+	}
+	if !whole {
+		if log, err = log.Before(endOf(date)); err != nil {
+			return nil, record.Result{}, err
+		}
+	}
+	s, err := compute(ctx, log, date, spec, previous)
+	if err != nil || (whole && len(s.Standings) == 0) {
+		return nil, record.Result{}, err
+	}
+	result, err := s.result(previous)
+	if err != nil {
+		return nil, result, err
+	}
+	return s, result, nil
+}
+
+// nextDate returns the date of the next snapshot, and whether it pins the whole log.
+func nextDate(ctx context.Context, log store.Snapshot, now time.Time, previous *Snapshot) (_ record.Time, whole bool, _ error) {
+	if previous != nil {
+		return dayOf(endOf(previous.Date)), false, nil
+	}
+	docket, err := Docket(ctx, log)
+	if err != nil || len(docket.Generations) == 0 {
+		return dayOf(now.AddDate(0, 0, -1)), true, err
+	}
+	return dayOf(docket.Generations[0].Recorded), false, nil
+}
+
+// Recompute returns the result that [Advance] would have saved in place of the
+// one with the given ID. It takes only the spec from that: the date, the pinned
+// prefix and the snapshot before follow from the log, as they did then.
+func Recompute(ctx context.Context, log store.Snapshot, id record.ID) (record.Result, error) {
+	entry, err := log.Get(id)
+	if err != nil {
+		return record.Result{}, err
+	}
+	r, err := entry.Record()
+	if err != nil {
+		return record.Result{}, err
+	}
+	saved, _ := r.(record.Result)
+	p, err := parametersOf(saved)
+	if err != nil {
+		return record.Result{}, err
+	}
+	log = log.First(entry.Position)
+	previous, err := last(ctx, log)
+	if err != nil {
+		return record.Result{}, err
+	}
+	s, result, err := next(ctx, log, entry.Recorded, p.Spec, previous)
+	if s == nil && err == nil {
+		err = fmt.Errorf("no ranking was due on %v", dayOf(entry.Recorded))
+	}
+	return result, err
+}
+
+// Preview ranks a date without saving, and whether or not it has ended. It uses
+// what was recorded by the date's end; a log with no generated questions is used
+// whole, with the outcomes that were known by then.
+func Preview(ctx context.Context, log store.Snapshot, date record.Time, spec Spec) (*Snapshot, error) {
+	docket, err := Docket(ctx, log)
+	if err != nil {
+		return nil, err
+	}
+	ids, err := between(ctx, log, record.Time{}, dayOf(date.Earliest().AddDate(0, 0, -1)))
+	if err != nil {
+		return nil, err
+	}
+	previous, err := loadLast(log, ids)
+	if err == nil && len(docket.Generations) > 0 {
+		log, err = log.Before(endOf(date))
+	}
+	if err != nil {
+		return nil, err
+	}
+	return compute(ctx, log, date, spec, previous)
+}

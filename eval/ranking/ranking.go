@@ -1,0 +1,87 @@
+// Package ranking ranks forecasters by their recent skill, day by day, and
+// certifies the best.
+//
+// A day's [Snapshot] is a pure function of the log as it stood when the day
+// ended, UTC, a [Spec], and the snapshot before it. [Advance] saves those that
+// are due, [On] and [History] read them, and package reproduce computes them again.
+//
+// In a log with generated questions only those count, with the forecasts that
+// the log recorded by their deadlines and the outcomes that their parsers derive
+// again. A log with none is ranked on its word, and labelled historical.
+package ranking
+
+import (
+	"time"
+
+	"github.com/scorebook/scorebook/eval"
+	"github.com/scorebook/scorebook/store/record"
+)
+
+// An EntityType names a cohort. Each is ranked apart from the others.
+type EntityType string
+
+// The types of entity.
+const (
+	Human   EntityType = "human"
+	Agent   EntityType = "agent"
+	Unknown EntityType = "unknown" // the forecasts do not say
+)
+
+// An Entity is a forecaster. One name under two types is two entities.
+type Entity struct {
+	Type EntityType `json:"entity_type"`
+	ID   string     `json:"entity_id"`
+}
+
+// A Tier is a level of certification. The zero value is none.
+type Tier string
+
+// The tiers, from the lowest.
+const (
+	Certified Tier = "certified"
+	Advanced  Tier = "advanced"
+	Elite     Tier = "elite"
+)
+
+// A Standing is where an entity stands on one day.
+type Standing struct {
+	Entity
+	Resolved   int         `json:"resolved"` // the questions in its window
+	Lacks      int         `json:"lacks"`    // how many more it needs to be ranked
+	MeanBrier  eval.Figure `json:"mean_brier"`
+	Skill      eval.Figure `json:"skill"`         // 1 − MeanBrier / 0.25
+	Rank       int         `json:"rank,omitzero"` // from 1, shared by equals; zero if unranked
+	Percentile eval.Figure `json:"percentile"`    // the share of its cohort's ranked entities with lower skill
+	Tier       Tier        `json:"tier,omitempty"`
+}
+
+// Counts says what a snapshot rests on, and what it left out.
+type Counts struct {
+	Questions int `json:"questions"` // resolved, and counted
+	// ThinQuestions are resolved, but have fewer predictions than their template asks for.
+	ThinQuestions int `json:"thin_questions"`
+	// OtherQuestions come from no template, in a log where others do.
+	OtherQuestions int `json:"other_questions"`
+	// LateForecasts were recorded after the deadline, or after the answer was known.
+	LateForecasts int `json:"late_forecasts"`
+	// Overrides are outcomes, corrections and withdrawals on generated questions that were ignored.
+	Overrides int `json:"overrides"`
+}
+
+// A Snapshot is one day's ranking.
+type Snapshot struct {
+	ID         record.ID     `json:"id,omitzero"` // zero if it is not saved
+	Date       record.Time   `json:"date"`
+	Prefix     record.Prefix `json:"prefix"`
+	Spec       Spec          `json:"spec"` // with its defaults filled in
+	Historical bool          `json:"historical"`
+	Counts     Counts        `json:"counts"`
+	// Standings are by cohort; in each, the ranked from the best, then the unranked by name.
+	Standings []Standing `json:"standings"`
+	Changes   []Change   `json:"changes"` // of certification, since the snapshot before
+}
+
+// endOf returns the first moment after a date.
+func endOf(date record.Time) time.Time { return date.Earliest().AddDate(0, 0, 1) }
+
+func dayOf(t time.Time) record.Time { return record.Day(t.UTC().Date()) }

@@ -1,0 +1,148 @@
+package ranking
+
+import (
+	"bytes"
+	"context"
+	"fmt"
+	"iter"
+	"slices"
+	"sort"
+
+	"github.com/scorebook/scorebook/eval"
+	"github.com/scorebook/scorebook/store"
+	"github.com/scorebook/scorebook/store/record"
+)
+
+// methodField is how a result's encoding spells [Method]: key 1, then ten bytes of text.
+var methodField = []byte("\x01\x6a" + Method)
+
+// between returns the IDs of the snapshots from one date to another, either of
+// which may be zero. Snapshots are large, so it decodes few of them.
+func between(ctx context.Context, log store.Snapshot, from, to record.Time) (ids []record.ID, failure error) {
+	for entry, err := range log.Scan(ctx, store.Query{Kinds: []record.Kind{record.KindResult}}) {
+		if err != nil {
+			return nil, err
+		}
+		if bytes.Contains(entry.Data[:min(len(entry.Data), 24)], methodField) {
+			ids = append(ids, entry.ID)
+		}
+	}
+	firstAfter := func(date record.Time) int {
+		return sort.Search(len(ids), func(i int) bool {
+			var p parameters
+			r, err := store.Load[record.Result](log, ids[i])
+			if err == nil {
+				p, err = parametersOf(r)
+			}
+			if err != nil {
+				failure = err
+			}
+			return p.Date.Earliest().After(date.Earliest())
+		})
+	}
+	if !to.IsZero() {
+		ids = ids[:firstAfter(to)]
+	}
+	if !from.IsZero() {
+		ids = ids[firstAfter(dayOf(from.Earliest().AddDate(0, 0, -1))):]
+	}
+	return ids, failure
+}
+
+func loadLast(log store.Snapshot, ids []record.ID) (*Snapshot, error) {
+	if len(ids) == 0 {
+		return nil, nil
+	}
+	return load(log, ids[len(ids)-1])
+}
+
+// last returns the last snapshot, or nil.
+func last(ctx context.Context, log store.Snapshot) (*Snapshot, error) {
+	ids, err := between(ctx, log, record.Time{}, record.Time{})
+	if err != nil {
+		return nil, err
+	}
+	return loadLast(log, ids)
+}
+
+// On returns the ranking as of a date: the last saved snapshot that is not
+// later, or the last of all if the date is zero. Without one it is [store.ErrNotFound].
+func On(ctx context.Context, log store.Snapshot, date record.Time) (*Snapshot, error) {
+	ids, err := between(ctx, log, record.Time{}, date)
+	switch {
+	case err != nil:
+		return nil, err
+	case len(ids) == 0 && date.IsZero():
+		return nil, fmt.Errorf("no ranking has been saved: %w", store.ErrNotFound)
+	case len(ids) == 0:
+		return nil, fmt.Errorf("no ranking is saved for %v or before: %w", date, store.ErrNotFound)
+	}
+	return loadLast(log, ids)
+}
+
+// Snapshots yields the saved snapshots from one date to another, inclusive. A
+// zero date is no bound. It stops at the first error.
+func Snapshots(ctx context.Context, log store.Snapshot, from, to record.Time) iter.Seq2[*Snapshot, error] {
+	return func(yield func(*Snapshot, error) bool) {
+		ids, err := between(ctx, log, from, to)
+		for i := 0; err == nil && i < len(ids); i++ {
+			var s *Snapshot
+			if s, err = load(log, ids[i]); err == nil && !yield(s, nil) {
+				return
+			}
+			if err == nil {
+				err = ctx.Err()
+			}
+		}
+		if err != nil {
+			yield(nil, err)
+		}
+	}
+}
+
+// A Day is one entity's part in one snapshot.
+type Day struct {
+	Date       record.Time `json:"date"`
+	Snapshot   record.ID   `json:"snapshot"`
+	Historical bool        `json:"historical"`
+	Standing
+	Change *Change `json:"change,omitempty"` // of its certification, on that day
+}
+
+// History returns an entity's ranks and certifications from one date to another,
+// inclusive. A zero date is no bound. It is [store.ErrNotFound] if the entity is
+// neither in those snapshots nor in the last.
+func History(ctx context.Context, log store.Snapshot, e Entity, from, to record.Time) ([]Day, error) {
+	days := []Day{}
+	for s, err := range Snapshots(ctx, log, from, to) {
+		if err != nil {
+			return nil, err
+		}
+		if day, ok := s.dayOf(e); ok {
+			days = append(days, day)
+		}
+	}
+	if len(days) > 0 {
+		return days, nil
+	}
+	s, err := On(ctx, log, record.Time{})
+	if err != nil {
+		return nil, err
+	}
+	if _, ok := s.dayOf(e); !ok {
+		return nil, fmt.Errorf("no ranking lists the %.20s %.80q: %w", e.Type, e.ID, store.ErrNotFound)
+	}
+	return days, nil
+}
+
+func (s *Snapshot) dayOf(e Entity) (Day, bool) {
+	day := Day{Date: s.Date, Snapshot: s.ID, Historical: s.Historical, Standing: s.Spec.standing(e, 0, eval.Figure{})}
+	i := slices.IndexFunc(s.Standings, func(s Standing) bool { return s.Entity == e })
+	if i >= 0 {
+		day.Standing = s.Standings[i]
+	}
+	if i := slices.IndexFunc(s.Changes, func(c Change) bool { return c.Entity == e }); i >= 0 {
+		day.Change = new(s.Changes[i])
+	}
+	return day, i >= 0 || day.Change != nil
+}

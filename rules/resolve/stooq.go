@@ -1,0 +1,81 @@
+package resolve
+
+import (
+	"bytes"
+	"encoding/csv"
+	"errors"
+	"fmt"
+	"io"
+	"net/url"
+	"slices"
+	"strings"
+
+	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
+)
+
+func stooqRequests(r Release) []string {
+	const layout = "20060102"
+	q := url.Values{"s": {r.Template.Series}, "i": {"d"},
+		"d1": {r.on(Offset{Days: -margin}).Format(layout)}, "d2": {r.on(r.Template.Observation.plus(margin)).Format(layout)}}
+	return []string{"/q/d/l/?" + q.Encode()}
+}
+
+func readStooq(r Release, _ int, response Response, into *reading) *setback {
+	if s := screen(response, ""); s != nil {
+		return s
+	}
+	text, _, err := transform.Bytes(unicode.BOMOverride(transform.Nop), response.Evidence.Content)
+	switch start := fmt.Sprintf("%.100s", bytes.TrimSpace(text)); {
+	case err != nil:
+		return malformed("it is not text")
+	case strings.HasPrefix(start, "No data") || strings.HasPrefix(start, "Brak danych"):
+		return because(Refused, "there is no data for weeks around the date: check the symbol %s", r.Template.Series)
+	case strings.HasPrefix(start, "Exceeded the daily hits limit"):
+		return quotaSpent()
+	case strings.HasPrefix(start, "Get your apikey"):
+		return because(Refused, "a key is required, or a file saved by hand")
+	}
+	values, s := stooqCloses(text)
+	if s != nil {
+		return s
+	}
+	if date := r.date(r.Template.Observation); response.byHand() && values[date] != "" && values.after(date) == "" {
+		return because(NotPublished, "the file ends on %s, and may have been saved before the close: save it again with a later day", date)
+	}
+	return values.read(r, into)
+}
+
+func stooqCloses(text []byte) (closes, *setback) {
+	reader := csv.NewReader(bytes.NewReader(text))
+	reader.FieldsPerRecord = -1
+	values, date, price, width := closes{}, -1, -1, 0
+	for {
+		row, err := reader.Read()
+		if errors.Is(err, io.EOF) {
+			return values, nil
+		} else if err != nil {
+			return nil, malformed("%v", err)
+		}
+		for i := range row {
+			row[i] = strings.ToLower(strings.TrimSpace(row[i]))
+		}
+		line, _ := reader.FieldPos(0)
+		switch {
+		case strings.Join(row, "") == "":
+		case width == 0:
+			date = max(slices.Index(row, "date"), slices.Index(row, "data"))
+			price = max(slices.Index(row, "close"), slices.Index(row, "zamkniecie"))
+			if width = len(row); date < 0 || price < 0 {
+				return nil, malformed("line %d is not a header with Date and Close between commas: keep the file as Stooq gave it", line)
+			}
+		case len(row) != width:
+			return nil, malformed("line %d has %d fields, and the header %d", line, len(row), width)
+		default:
+			if s := values.add(row[date], row[price]); s != nil {
+				s.detail += fmt.Sprintf(" (line %d)", line)
+				return nil, s
+			}
+		}
+	}
+}
