@@ -30,7 +30,7 @@ func (a *app) report() *cobra.Command {
 				return misuse("--plot-format is svg, png or pdf, not %q", format)
 			}
 			return a.withReport(ctx, &e, func() error {
-				spec.Saved, spec.Command = e.isSaved(), reportCommand(&e, spec)
+				spec.Saved, spec.Command, spec.Rankings = e.isSaved(), reportCommand(&e, spec), e.book.Snapshot()
 				if _, err := e.keep(ctx, nil); err != nil {
 					return err
 				}

@@ -11,6 +11,8 @@
 package ranking
 
 import (
+	"fmt"
+	"slices"
 	"time"
 
 	"github.com/scorebook/scorebook/eval"
@@ -26,6 +28,15 @@ const (
 	Agent   EntityType = "agent"
 	Unknown EntityType = "unknown" // the forecasts do not say
 )
+
+// UnmarshalText reads a type's name, and refuses any other.
+func (t *EntityType) UnmarshalText(text []byte) error {
+	if !slices.Contains(cohorts, EntityType(text)) {
+		return fmt.Errorf("the type of entity is human, agent or unknown, not %.40q", text)
+	}
+	*t = EntityType(text)
+	return nil
+}
 
 // An Entity is a forecaster. One name under two types is two entities.
 type Entity struct {

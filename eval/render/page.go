@@ -14,6 +14,7 @@ import (
 	"github.com/scorebook/scorebook/eval"
 	"github.com/scorebook/scorebook/eval/analysis"
 	"github.com/scorebook/scorebook/rules"
+	"github.com/scorebook/scorebook/store"
 	"github.com/scorebook/scorebook/store/record"
 )
 
@@ -26,6 +27,8 @@ type PageSpec struct {
 	Saved bool
 	// Command, if given, is shown as the command line that makes the page.
 	Command string
+	// Rankings, if given, is a log whose last saved ranking is shown, with a year of history.
+	Rankings store.Snapshot
 }
 
 // How much a page shows, so that it stays small whatever the log's size.
@@ -53,6 +56,7 @@ type content struct {
 	Comparisons []analysis.Comparison
 	Corrections []eval.Correction // the newest
 	Corrected   int
+	Ranking     *rankingContent // nil if there is none
 }
 
 type reasonLine struct {
@@ -83,8 +87,9 @@ var pageTemplate = template.Must(template.New("page").Funcs(template.FuncMap{
 		}
 		return figureText(i[0]) + " to " + figureText(i[1])
 	},
-	"short": func(text string) string { return shorten(text, 80) },
-	"clip":  func(text string) string { return shorten(text, 300) },
+	"percentile": func(f eval.Figure) string { return formatFigure(f, "%.1f", 1) },
+	"short":      func(text string) string { return shorten(text, 80) },
+	"clip":       func(text string) string { return shorten(text, 300) },
 	"image": func(p Plot) (template.URL, error) { // as an image, an SVG can run nothing
 		var svg bytes.Buffer
 		err := p.Write(&svg, SVG)
@@ -133,6 +138,9 @@ func analyse(ctx context.Context, report *eval.Report, spec PageSpec) (*content,
 	c := &content{PageSpec: spec, Report: report, Places: places[:min(len(places), maxPlaces)], Groups: len(places)}
 	c.Leagues = slices.ContainsFunc(places, func(p analysis.Place) bool { return p.League > 1 })
 	if err := c.drawDiagrams(ctx); err != nil {
+		return nil, err
+	}
+	if c.Ranking, err = loadRanking(ctx, spec.Rankings); err != nil {
 		return nil, err
 	}
 	return c, c.drawTimelines(ctx)

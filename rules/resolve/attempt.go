@@ -85,9 +85,9 @@ func (r Release) Attempt(responses ...Response) Attempt {
 		}
 		return a
 	}
-	value, valid := decimal(found.value)
-	baseline, comparable := decimal(found.baseline)
-	if !valid || !comparable {
+	value, hasValue := decimal(found.value)
+	baseline, hasBaseline := decimal(found.baseline)
+	if !hasValue || !hasBaseline {
 		a.Status, a.Detail = Refused, "the template is not valid"
 		return a
 	}
@@ -95,11 +95,18 @@ func (r Release) Attempt(responses ...Response) Attempt {
 	return a
 }
 
+// Wants reports whether the next of [Release.Requests] is worth sending, after these responses.
+func (r Release) Wants(responses ...Response) bool {
+	return r.read(responses, new(reading)) == incomplete
+}
+
+var incomplete = because(Unavailable, "a response is missing")
+
 func (r Release) read(responses []Response, into *reading) *setback {
 	t := r.Template
 	for i, request := range r.Requests() {
 		if i == len(responses) {
-			return because(Unavailable, "the value at release was not retrieved")
+			return incomplete
 		}
 		switch response := responses[i]; {
 		case response.Failure != "":

@@ -1,6 +1,7 @@
 package resolve
 
 import (
+	"cmp"
 	"encoding/json"
 	"net/url"
 	"strings"
@@ -84,7 +85,7 @@ func fredValue(r Release, rows []fredRow, into *reading) *setback {
 	first := vintages.after("")
 	chosen := first
 	if t.Revisions != (Offset{}) {
-		chosen = vintages.before(r.date(t.Revisions.plus(1)))
+		chosen = cmp.Or(vintages.before(r.date(t.Revisions.plus(1))), first)
 	}
 	switch {
 	case first == "" && !later && t.Vintage == Offset{}:

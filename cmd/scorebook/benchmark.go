@@ -1,0 +1,201 @@
+package main
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/spf13/cobra"
+	"github.com/spf13/pflag"
+
+	"github.com/scorebook/scorebook/eval/benchmark"
+	"github.com/scorebook/scorebook/eval/ranking"
+	"github.com/scorebook/scorebook/rules/resolve"
+	"github.com/scorebook/scorebook/store"
+	"github.com/scorebook/scorebook/store/record"
+)
+
+func (a *app) benchmark() *cobra.Command {
+	return parent("benchmark", "Keep a standing benchmark: generated questions, official outcomes, daily rankings",
+		`  scorebook benchmark tick templates/
+  scorebook benchmark questions
+  scorebook benchmark ranking --date 2031-06-30`,
+		a.benchmarkTick(), a.benchmarkQuestions(), a.benchmarkGenerations(), a.benchmarkResolutions(),
+		a.benchmarkRanking(), a.benchmarkHistory(), a.benchmarkServe())
+}
+
+// A benchmarkClock is the system's, unless --now stops it.
+type benchmarkClock struct{ fixed record.Time }
+
+func (c *benchmarkClock) addFlag(flags *pflag.FlagSet) {
+	textFlag(flags, &c.fixed, "now", "take this `TIME` for the present, in tests and replays: a date, or RFC 3339")
+}
+
+func (c *benchmarkClock) now() time.Time {
+	if c.fixed.IsZero() {
+		return time.Now()
+	}
+	return c.fixed.Earliest()
+}
+
+func rankingFlags(flags *pflag.FlagSet, spec *ranking.Spec) {
+	count := func(into *int, name, usage string) {
+		flags.Func(name, usage, func(text string) (err error) {
+			if *into, err = strconv.Atoi(text); err != nil || *into < 1 {
+				return errors.New("want a whole number, 1 or more")
+			}
+			return nil
+		})
+	}
+	count(&spec.Window, "window", "rank on each entity's last `N` resolved questions (at first 100)")
+	count(&spec.WindowDays, "window-days", "rank on the questions answered in the last `N` days instead")
+	count(&spec.MinHuman, "min-human", "rank a human who has `N` resolved predictions (at first 25)")
+	count(&spec.MinAgent, "min-agent", "rank an agent, or an entity of unknown type, that has `N` (at first 50)")
+	flags.Func("tiers", "the `PERCENTILES` of certified, advanced and elite (at first 90,95,99)", func(list string) (err error) {
+		texts, tiers := strings.Split(list, ","), []*float64{&spec.Certified, &spec.Advanced, &spec.Elite}
+		for i, tier := range tiers {
+			if len(texts) == len(tiers) {
+				*tier, err = strconv.ParseFloat(strings.TrimSpace(texts[i]), 64)
+			}
+			if err != nil || *tier <= 0 {
+				return errors.New("want three numbers above 0, like 90,95,99")
+			}
+		}
+		return nil
+	})
+}
+
+func misusedIfSpec(err error) error {
+	if errors.Is(err, ranking.ErrSpec) {
+		return statusError{err, misused}
+	}
+	return err
+}
+
+// sourceFlags are how to reach the sources, as given.
+type sourceFlags struct {
+	urls, intervals, quotas map[resolve.Source]string
+	files                   map[string]string
+}
+
+var keyVariables = map[resolve.Source]string{resolve.FRED: "FRED_API_KEY", resolve.CoinGecko: "COINGECKO_API_KEY",
+	resolve.AlphaVantage: "ALPHAVANTAGE_API_KEY", resolve.Stooq: "STOOQ_API_KEY"}
+
+func (s *sourceFlags) add(flags *pflag.FlagSet) {
+	pairsFlag(flags, &s.files, "stooq-file", "resolve a series from a CSV file saved by hand, as `SERIES=FILE`; may be repeated")
+	pairsFlag(flags, &s.urls, "source-url", "reach a source at another base URL, as `SOURCE=URL`")
+	pairsFlag(flags, &s.intervals, "source-interval", "the least time between requests, as `SOURCE=DURATION` (default: the free plan's)")
+	pairsFlag(flags, &s.quotas, "source-per-day", "the most requests in a day, as `SOURCE=N` (default: the free plan's)")
+}
+
+func (s *sourceFlags) fill(config *benchmark.Config) (err error) {
+	for _, given := range []map[resolve.Source]string{s.urls, s.intervals, s.quotas} {
+		for source := range given {
+			if keyVariables[source] == "" {
+				return misuse("%q is not a source: want fred, coingecko, alphavantage or stooq", source)
+			}
+		}
+	}
+	config.Endpoints, config.StooqFiles = map[resolve.Source]benchmark.Endpoint{}, map[string][]byte{}
+	for source, variable := range keyVariables {
+		e := benchmark.Endpoint{URL: s.urls[source], Key: strings.TrimSpace(os.Getenv(variable))}
+		if text, ok := s.intervals[source]; ok {
+			if e.Interval, err = time.ParseDuration(text); err != nil || e.Interval <= 0 {
+				return misuse("--source-interval wants a duration above 0, like 2s, not %q", text)
+			}
+		}
+		if text, ok := s.quotas[source]; ok {
+			if e.PerDay, err = strconv.Atoi(text); err != nil || e.PerDay <= 0 {
+				return misuse("--source-per-day wants a whole number above 0, not %q", text)
+			}
+		}
+		config.Endpoints[source] = e
+	}
+	for series, path := range s.files {
+		if config.StooqFiles[series], err = readSmall(path); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (a *app) benchmarkTick() *cobra.Command {
+	var (
+		config  benchmark.Config
+		sources sourceFlags
+		clock   benchmarkClock
+	)
+	c := a.command("tick [TEMPLATE|FOLDER...]", "Do whatever is due: generate, resolve, rank, certify",
+		`  FRED_API_KEY=... scorebook benchmark tick templates/
+  scorebook benchmark tick templates/ --offline --stooq-file '^spx=spx.csv'`,
+		cobra.ArbitraryArgs, func(ctx context.Context, paths []string) (err error) {
+			if err := sources.fill(&config); err != nil {
+				return err
+			}
+			if len(paths) == 0 {
+				err = a.requireStore()
+			} else {
+				config.Templates, err = benchmark.ReadTemplates(paths...)
+			}
+			if err != nil {
+				return err
+			}
+			report, err := benchmark.Tick(ctx, store.OnDemand(a.storePath(), store.WithClock(clock.now), store.WithTimeout(time.Minute)), config)
+			if err != nil {
+				return misusedIfSpec(err)
+			}
+			if !clock.fixed.IsZero() && report.At.Sub(clock.now()) > time.Second {
+				a.warn("note: the log's time never goes back, so this tick ran as of %s", report.At.Format(time.RFC3339))
+			}
+			return cmp.Or(a.emit(report, func(p *printer) { p.tick(report) }), a.warnOfStalls(report.Stalled))
+		})
+	c.Long = c.Short + `.
+
+Run it from cron: twice, late or after a crash, it adds no duplicate. It exits with 3 if a source failed.
+Keys come from FRED_API_KEY, ALPHAVANTAGE_API_KEY, COINGECKO_API_KEY and STOOQ_API_KEY.
+A ranking setting holds until another is given.`
+	c.Flags().BoolVar(&config.Offline, "offline", false, "send no request")
+	c.Flags().BoolVar(&config.Retry, "retry", false, "ask again at once after a failure or a \"not yet\"")
+	sources.add(c.Flags())
+	rankingFlags(c.Flags(), &config.Ranking)
+	clock.addFlag(c.Flags())
+	return c
+}
+
+func (a *app) warnOfStalls(stalls []benchmark.Stall) error {
+	told := map[resolve.Source]bool{}
+	for _, s := range stalls {
+		if told[s.Source] {
+			continue
+		}
+		hint := ""
+		if variable := keyVariables[s.Source]; s.Status == resolve.Refused && os.Getenv(variable) == "" && strings.Contains(s.Detail, "key") {
+			hint = " (set " + variable + ")"
+		}
+		a.warn("%s: %s on %s: %s%s", s.Source, s.Status, s.Question, visible(s.Detail, ""), hint)
+		told[s.Source] = true
+	}
+	if len(stalls) > 0 {
+		return unavailable
+	}
+	return nil
+}
+
+func (p *printer) tick(r *benchmark.Report) {
+	p.line("%s: %s generated, %s, %s ranked, %d stalled", r.At.Format(time.RFC3339),
+		plural(len(r.Generated), "question"), plural(len(r.Attempts), "attempt"), plural(len(r.Ranked), "day"), len(r.Stalled))
+	firstFew(p, r.Generated, func(q benchmark.Question) { p.line("  generated %s: deadline %v", q.Key, q.Deadline) })
+	firstFew(p, r.Attempts, func(a resolve.Attempt) { p.line("  %s %s: %s", a.Status, a.Question, describeAttempt(a)) })
+	var changes []string
+	for _, day := range r.Ranked {
+		for _, c := range day.Changes {
+			changes = append(changes, fmt.Sprintf("%v %s %s: %s", day.Date, c.Type, c.ID, describeChange(&c)))
+		}
+	}
+	firstFew(p, changes, func(change string) { p.line("  %s", change) })
+}
