@@ -2,6 +2,8 @@ package main
 
 import (
 	"regexp"
+	"runtime/debug"
+	"slices"
 	"strings"
 	"testing"
 
@@ -9,8 +11,9 @@ import (
 )
 
 func TestYear(t *testing.T) {
-	if testing.Short() {
-		t.Skip("it simulates 365 days")
+	info, _ := debug.ReadBuildInfo()
+	if testing.Short() || (info != nil && slices.Contains(info.Settings, debug.BuildSetting{Key: "-race", Value: "true"})) {
+		t.Skip("it computes 730 rankings, which takes minutes with the race detector")
 	}
 	var out strings.Builder
 	if err := run(t.Context(), &out, nil); err != nil {
