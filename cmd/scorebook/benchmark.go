@@ -152,13 +152,17 @@ func (a *app) benchmarkTick() *cobra.Command {
 			if !clock.fixed.IsZero() && report.At.Sub(clock.now()) > time.Second {
 				a.warn("note: the log's time never goes back, so this tick ran as of %s", report.At.Format(time.RFC3339))
 			}
-			return cmp.Or(a.emit(report, func(p *printer) { p.tick(report) }), a.warnOfStalls(report.Stalled))
+			return cmp.Or(a.emit(report, func(p *printer) {
+				if p.tick(report); len(report.Ranked) == 0 && config.Ranking != (ranking.Spec{}) {
+					p.line("  no day was ranked, so the ranking settings were not used or kept")
+				}
+			}), a.warnOfStalls(report.Stalled))
 		})
 	c.Long = c.Short + `.
 
 Run it from cron: twice, late or after a crash, it adds no duplicate. It exits with 3 if a source failed.
 Keys come from FRED_API_KEY, ALPHAVANTAGE_API_KEY, COINGECKO_API_KEY and STOOQ_API_KEY.
-A ranking setting holds until another is given.`
+A ranking setting is kept by the snapshots that it is used for, and holds until another is given.`
 	c.Flags().BoolVar(&config.Offline, "offline", false, "send no request")
 	c.Flags().BoolVar(&config.Retry, "retry", false, "ask again at once after a failure or a \"not yet\"")
 	sources.add(c.Flags())

@@ -104,7 +104,10 @@ var responseCases = []struct {
 	{"source: stooq", 200, "", "unavailable"},
 	{"source: stooq", 0, header + "2031-01-10,1,1,1,101,5\n", "not_published the file ends"},
 	{"source: stooq", 0, header + "2031-01-10,1,1,1,101,5\n,,,,,\n2031-01-13,1,1,1,1,5\n", "yes"},
-	{"source: stooq", 0, "Date;Close\n2031-01-10;101,5\n", "unavailable unexpected response: line 1 is not a header"},
+	{"source: stooq", 0, "Date;Close\n2031-01-10;101,5\n", `unavailable unexpected response: "101,5", on 2031-01-10, is not a number`},
+	{"source: stooq", 0, "Date\tClose\r2031-01-10\t101.5\r2031-01-13\t1\r", "yes"},
+	{"source: stooq", 0, "Prices\n" + header, "unavailable unexpected response: line 1 is not a header"},
+	{"source: stooq", 200, header, "unavailable unexpected response: it has no rows"},
 	{"source: stooq;resolution: 3m", 200, header + "2031-01-10,1,1,1,101,5\n", "not_published the response is from before"},
 }
 

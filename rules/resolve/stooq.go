@@ -47,14 +47,22 @@ func readStooq(r Release, _ int, response Response, into *reading) *setback {
 }
 
 func stooqCloses(text []byte) (closes, *setback) {
-	reader := csv.NewReader(bytes.NewReader(text))
+	// A spreadsheet may have saved the file with other line ends or separators.
+	lines := strings.NewReplacer("\r\n", "\n", "\r", "\n").Replace(string(text))
+	reader := csv.NewReader(strings.NewReader(lines))
 	reader.FieldsPerRecord = -1
+	if i := strings.IndexAny(lines, ",;\t"); i >= 0 {
+		reader.Comma = rune(lines[i])
+	}
 	values, date, price, width := closes{}, -1, -1, 0
 	for {
 		row, err := reader.Read()
-		if errors.Is(err, io.EOF) {
+		switch end := errors.Is(err, io.EOF); {
+		case end && len(values) == 0:
+			return nil, malformed("it has no rows")
+		case end:
 			return values, nil
-		} else if err != nil {
+		case err != nil:
 			return nil, malformed("%v", err)
 		}
 		for i := range row {
@@ -67,7 +75,7 @@ func stooqCloses(text []byte) (closes, *setback) {
 			date = max(slices.Index(row, "date"), slices.Index(row, "data"))
 			price = max(slices.Index(row, "close"), slices.Index(row, "zamkniecie"))
 			if width = len(row); date < 0 || price < 0 {
-				return nil, malformed("line %d is not a header with Date and Close between commas: keep the file as Stooq gave it", line)
+				return nil, malformed("line %d is not a header with Date and Close: keep the file as Stooq gave it", line)
 			}
 		case len(row) != width:
 			return nil, malformed("line %d has %d fields, and the header %d", line, len(row), width)
