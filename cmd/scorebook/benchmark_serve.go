@@ -33,7 +33,7 @@ func (a *app) benchmarkServe() *cobra.Command {
 			if err != nil {
 				return err
 			}
-			defer listener.Close()
+			defer func() { _ = listener.Close() }() // Serve closes it too, if it is reached
 			if bound, ok := listener.Addr().(*net.TCPAddr); ok && !bound.IP.IsLoopback() {
 				a.warn("note: anyone who can reach %v can read the benchmark", bound)
 			}
