@@ -85,13 +85,10 @@ func says(forecaster string, p float64) record.Forecast {
 func TestHindsightChangesNothingUnseen(t *testing.T) {
 	better, shut := record.Correct(bad.ID(), says("f", 0.9), "typo"), rain
 	shut.Deadline = record.Day(2025, 5, 1)
-	for accepted, correction := range map[string]record.Correction{
-		"0.01":                  better,
-		"withdrawn":             record.Withdraw(bad.ID(), "regret"),
-		"withdrawn ":            record.Withdraw(rain.ID(), "regret"),
-		"issued_after_deadline": record.Correct(rain.ID(), shut, "regret"),
+	for i, correction := range []record.Correction{
+		better, record.Withdraw(bad.ID(), "regret"), record.Withdraw(rain.ID(), "regret"), record.Correct(rain.ID(), shut, "regret"),
 	} {
-		accepted = strings.TrimSpace(accepted)
+		accepted := []string{"0.01", "withdrawn", "withdrawn", "issued_after_deadline"}[i]
 		newDiary(t).on(1, rain, bad).on(10, correction).on(21, yes).want(strict, accepted, 0)
 		for _, d := range []*diary{
 			newDiary(t).on(1, rain, bad).on(21, yes).on(22, correction),

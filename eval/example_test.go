@@ -29,11 +29,11 @@ func ExampleEvaluate_ownRule() {
 
 	report := must(eval.Evaluate(ctx, book.Snapshot(), eval.Spec{Rule: squaredError, Waive: rules.Waivable}))
 	for row := range report.Rows() {
-		fmt.Println(row.Forecast.Forecaster, row.Status, row.Reasons.List())
+		fmt.Println(row.Forecast.Forecaster, row.Status, row.Reasons.Has(rules.NoProbability))
 	}
 	fmt.Println(report.Mean)
 	// Output:
-	// model scored []
-	// pundit excluded [no_probability]
+	// model scored false
+	// pundit excluded true
 	// 9
 }

@@ -100,7 +100,13 @@ func (s Reasons) List() []Reason {
 }
 
 // String returns the codes, separated by spaces.
-func (s Reasons) String() string { return strings.Trim(fmt.Sprint(s.List()), "[]") }
+func (s Reasons) String() string {
+	var codes []string
+	for _, r := range s.List() {
+		codes = append(codes, r.String())
+	}
+	return strings.Join(codes, " ")
+}
 
 // MarshalJSON returns a list of the codes.
 func (s Reasons) MarshalJSON() ([]byte, error) { return json.Marshal(s.List()) }

@@ -3,6 +3,7 @@ package rules_test
 import (
 	"fmt"
 	"math"
+	"slices"
 	"strings"
 	"testing"
 	"time"
@@ -83,7 +84,7 @@ func TestEachReason(t *testing.T) {
 		if v.Reasons.String() != test.reasons || v.Status != status || !strings.Contains(detail, test.detail) {
 			t.Errorf("got %v %q (%s), want %v %q (%s)", v.Status, v.Reasons, detail, status, test.reasons, test.detail)
 		}
-		waivable := strings.Contains("incomplete_question missing_time indeterminate_time", test.reasons)
+		waivable := slices.Contains([]string{"", "incomplete_question", "missing_time", "indeterminate_time"}, test.reasons)
 		if lenient := rule.Judge(c, ^rules.Reasons(0)); (lenient.Status == rules.Scored) != waivable {
 			t.Errorf("%q with every waiver: %v", test.reasons, lenient.Status)
 		}

@@ -88,9 +88,10 @@ func TestKilledWriter(t *testing.T) {
 	var acknowledged []string
 	for round := range *killRounds {
 		name, window := fmt.Sprint(round), 8*time.Millisecond
-		if round%25 == 0 {
+		switch round % 25 {
+		case 0:
 			path, acknowledged = filepath.Join(t.TempDir(), "b.book"), nil
-		} else if round%25 == 7 {
+		case 7:
 			name, window = "bulky", 150*time.Millisecond
 		}
 		cmd := writer(t, path, name, 1000, 0)

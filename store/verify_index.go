@@ -20,7 +20,8 @@ func (c *verifier) checkIndex(v *view, which indexed) error {
 	if err != nil {
 		return err
 	}
-	keys := append(c.keys[which], slices.Repeat([]index.Key{index.Unknown}, int(h.Size-v.size))...) // appended meanwhile
+	keys := c.keys[which]
+	keys = append(keys, slices.Repeat([]index.Key{index.Unknown}, int(h.Size-v.size))...) // appended meanwhile
 	var suspects []int64
 	lists := make([]index.List, len(runs))
 	for i, r := range runs {

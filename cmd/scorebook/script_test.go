@@ -79,7 +79,7 @@ func lookUp(ts *testscript.TestScript, path string) string {
 	var value any
 	ts.Check(json.Unmarshal([]byte(ts.ReadFile("stdout")), &value))
 	for step := range strings.SplitSeq(path, ".") {
-		found := true
+		var found bool
 		switch node := value.(type) {
 		case map[string]any:
 			if value, found = node[step]; step == "#" {
@@ -93,8 +93,6 @@ func lookUp(ts *testscript.TestScript, path string) string {
 			if found = err == nil && i < len(node); found {
 				value = node[i]
 			}
-		default:
-			found = false
 		}
 		if !found {
 			return "absent"

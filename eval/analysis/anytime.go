@@ -31,9 +31,11 @@ func (t *table) anytime(pairs []timedPoint, w *warnings) Interval {
 			count(&overlapping, i > 0 && p.at.Latest().Before(known(pairs[i-1]).Earliest()))
 		}
 	}
-	if untimed+overlapping > 0 {
-		w.add(Sequence, "the anytime-valid interval assumes that each outcome is known before the next forecast is made: "+
-			"%d of %d pairs were issued sooner, and %d lack the times to tell", overlapping, len(pairs), untimed)
+	const assumption = "the anytime-valid interval assumes that each outcome is known before the next forecast is made: "
+	if overlapping > 0 {
+		w.add(Sequence, assumption+"%d of %d pairs were issued sooner", overlapping, len(pairs))
+	} else if untimed > 0 {
+		w.add(Sequence, assumption+"%d of %d pairs lack the times to tell", untimed, len(pairs))
 	}
 	mean, margin := confidenceSequence(differences)
 	return interval(max(mean-margin, -1)*bound, min(mean+margin, 1)*bound)

@@ -174,6 +174,7 @@ func timePlot(name, title, y string, all []series) ([]Plot, error) {
 		p.X.Min, p.X.Max = p.X.Min-2*day, p.X.Max+2*day
 	}
 	p.X.Tick.Marker, p.Legend.Top = plot.TickerFunc(dateTicks), true
+	p.Legend.Padding = 3
 	span := max(p.Y.Max-p.Y.Min, 0.01)
 	p.Y.Min, p.Y.Max = p.Y.Min-span/20, p.Y.Max+span*(0.1+0.08*float64(drawn)) // room for the legend
 	return []Plot{{name, title, p, 440, 260}}, nil

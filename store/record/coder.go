@@ -31,7 +31,8 @@ type coder struct {
 }
 
 func (c *coder) write(dst []byte, kind Kind) *coder {
-	c.data, c.at = append(dst, arrayOfThree, byte(kind), schemaVersion, majorMap), len(dst)+headerSize
+	dst = append(dst, arrayOfThree, byte(kind), schemaVersion, majorMap)
+	c.data, c.at = dst, len(dst)-1
 	return c
 }
 

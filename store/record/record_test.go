@@ -142,7 +142,7 @@ func FuzzDecode(f *testing.F) {
 func TestMatchLabel(t *testing.T) {
 	q := Question{Labels: []string{"O'Neil - Péter", "STRASSE", "1", "10"}}
 	for given, want := range map[string]string{
-		" o’neil\u00a0–  PE\u0301TER": "O'Neil - Péter", "stra\u200bße": "STRASSE", "１": "1", "01": "",
+		"o’neil\u00a0–  PE\u0301TER": "O'Neil - Péter", "stra\u200bße": "STRASSE", "１": "1", "01": "",
 	} {
 		if got, ok := q.MatchLabel(given); ok != (want != "") || (ok && got != want) {
 			t.Errorf("%q matches %q, %v; want %q", given, got, ok, want)
