@@ -32,9 +32,11 @@ type Row struct {
 	Position int64     // of the chain's first record, which identifies the row across reports
 	ID       record.ID // of the version that stands
 	Forecast record.Forecast
-	// Question is the version that stands. Rows on one question share the pointer.
-	Question *record.Question
-	Outcome  *record.Outcome // nil if there is none
+	Question *record.Question // the version that stands
+	// QuestionIndex numbers the report's questions from 0, to index a slice by.
+	// Those that no row names leave gaps.
+	QuestionIndex int
+	Outcome       *record.Outcome // nil if there is none
 
 	Status  rules.Status
 	Reasons rules.Reasons // every one that applies and is not waived
@@ -87,6 +89,7 @@ func (r *Report) reasonsOf(p *packedRow) (standing, waived rules.Reasons) {
 func (r *Report) unpack(row *Row, s *sheet, p *packedRow) {
 	q := r.ledger.Questions[p.question]
 	row.Position, row.ID, row.Question, row.Outcome = s.first+int64(p.offset), p.id, &q.Fields, q.Outcome
+	row.QuestionIndex = q.Index
 	row.Reasons, row.Waived = r.reasonsOf(p)
 	row.Status, row.Loss, row.Prospective, row.asOf = row.Reasons.Status(), p.loss, p.prospective, r.asOf
 	if p.extra {

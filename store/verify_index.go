@@ -11,7 +11,7 @@ import (
 // checkIndex holds every entry of one index against the records. It then looks
 // up those that share a key, which may be in conflict, and a sample of the rest.
 func (c *verifier) checkIndex(v *view, which indexed) error {
-	const sampleEvery = 1021
+	const samples = 16
 	h, err := readHead(v.tx)
 	if err != nil {
 		return err
@@ -36,7 +36,7 @@ func (c *verifier) checkIndex(v *view, which indexed) error {
 			index.Shared(earlier, lists[i], func(offset int64) { suspects = append(suspects, r.start+offset) })
 		}
 	}
-	for position := int64(0); position < v.size; position += sampleEvery {
+	for position := int64(0); position < v.size; position += v.size/samples + 1 {
 		suspects = append(suspects, position)
 	}
 	for _, position := range suspects {

@@ -4,7 +4,6 @@ import (
 	"context"
 	"fmt"
 	"maps"
-	"runtime/debug"
 	"slices"
 	"strings"
 
@@ -49,7 +48,6 @@ func (a *app) score() *cobra.Command {
 				if err != nil {
 					return err
 				}
-				debug.FreeOSMemory() // so that the peak is the larger of the two steps, not their sum
 				if err := e.load(ctx, book); err != nil {
 					return err
 				}

@@ -7,23 +7,19 @@ import (
 	"runtime/metrics"
 )
 
-// ballast is never touched, so it takes no memory. It counts as heap, and so
-// spares a large import dozens of collections while the real heap is small.
-var ballast []byte
-
-// paceCollector sets the heap's room for garbage by what a collection costs.
-// A report's rows hold no pointers: they are free to scan, and would double
-// the memory under Go's default. GOGC overrides this.
+// paceCollector gives the heap room for garbage by what a collection costs.
+// Go's default would collect a large import's small heap dozens of times, and
+// would double the memory of a report's rows, which hold no pointers and are
+// free to scan. GOGC and GOMEMLIMIT override this.
 func paceCollector() {
-	if os.Getenv("GOGC") != "" {
+	const floor, overhead = 180e6, 30e6 // bytes
+	if os.Getenv("GOGC") != "" || os.Getenv("GOMEMLIMIT") != "" {
 		return
 	}
-	if ballast == nil {
-		ballast = make([]byte, 160<<20)
-	}
-	heap := []metrics.Sample{{Name: "/gc/scan/heap:bytes"}, {Name: "/gc/heap/live:bytes"}}
+	heap := []metrics.Sample{{Name: "/gc/heap/live:bytes"}, {Name: "/gc/scan/heap:bytes"}}
 	metrics.Read(heap)
-	scanned, live := heap[0].Value.Uint64(), max(heap[1].Value.Uint64(), uint64(len(ballast)))
-	debug.SetGCPercent(int(min(max(150*scanned/live, 22), 100)))
+	live, scanned := heap[0].Value.Uint64(), heap[1].Value.Uint64()
+	debug.SetGCPercent(800)
+	debug.SetMemoryLimit(int64(max(floor, overhead+live+max(live/4, 2*scanned))))
 	runtime.AddCleanup(new([32]byte), func(struct{}) { paceCollector() }, struct{}{}) // after the next collection
 }

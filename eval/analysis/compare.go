@@ -142,7 +142,7 @@ func gather(ctx context.Context, report *eval.Report, spec ComparisonSpec) (*tab
 		p.cells = t.cells(p.group)
 		for row := range t.pickedRows(p.group) {
 			if !row.Prospective {
-				p.historical[b.indexes[row.Question]] = true
+				p.historical[b.indexes[row.QuestionIndex]-1] = true
 			}
 		}
 	}

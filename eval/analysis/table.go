@@ -60,9 +60,10 @@ type table struct {
 
 type question struct {
 	*record.Question
-	outcome *record.Outcome
-	cluster int32
-	uniform float64 // the loss of a uniform forecast, or NaN
+	outcome  *record.Outcome
+	inReport int32 // its rows' QuestionIndex
+	cluster  int32
+	uniform  float64 // the loss of a uniform forecast, or NaN
 }
 
 type group struct {

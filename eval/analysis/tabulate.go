@@ -11,7 +11,6 @@ import (
 
 	"github.com/scorebook/scorebook/eval"
 	"github.com/scorebook/scorebook/rules"
-	"github.com/scorebook/scorebook/store/record"
 )
 
 // tabulate groups the rows as g says.
@@ -58,15 +57,14 @@ func (u Unit) of(row *eval.Row) string {
 type tabulator struct {
 	table
 	byKey    map[groupKey]*group
-	indexes  map[*record.Question]int32
+	indexes  []int32 // by the rows' QuestionIndex; one more than in questions, or 0
 	clusters map[string]int32
-	last     int32 // the question of the row before
 }
 
 func newTabulator(report *eval.Report, pick Pick) *tabulator {
 	return &tabulator{
 		table: table{report: report, pick: pick},
-		byKey: map[groupKey]*group{}, indexes: map[*record.Question]int32{}, clusters: map[string]int32{},
+		byKey: map[groupKey]*group{}, clusters: map[string]int32{},
 	}
 }
 
@@ -83,7 +81,7 @@ func (b *tabulator) group(key groupKey) *group {
 func (b *tabulator) absorb(later *tabulator) {
 	indexes := make([]int32, len(later.questions))
 	for i, q := range later.questions {
-		indexes[i] = b.question(q.Question, q.outcome)
+		indexes[i] = b.question(q)
 	}
 	for key, theirs := range later.byKey {
 		g := b.group(key)
@@ -106,32 +104,29 @@ func (b *tabulator) add(key groupKey, i int32, row *eval.Row) {
 		g.Scored++
 		count(&g.prospective, row.Prospective)
 		count(&g.unchecked, row.Waived.Has(rules.MissingTime) || row.Waived.Has(rules.IndeterminateTime))
-		g.points = append(g.points, point{b.question(row.Question, row.Outcome), i, row.Loss})
+		g.points = append(g.points, point{b.question(question{Question: row.Question, outcome: row.Outcome, inReport: int32(row.QuestionIndex)}), i, row.Loss})
 	}
 }
 
-// question returns the index of a question.
-func (b *tabulator) question(fields *record.Question, outcome *record.Outcome) int32 {
-	if len(b.questions) > 0 && b.questions[b.last].Question == fields {
-		return b.last
+// question returns the index of q, which it completes and adds if it is new.
+func (b *tabulator) question(q question) int32 {
+	if missing := int(q.inReport) + 1 - len(b.indexes); missing > 0 {
+		b.indexes = append(b.indexes, make([]int32, missing)...)
+	} else if known := b.indexes[q.inReport]; known > 0 {
+		return known - 1
 	}
-	var known bool
-	if b.last, known = b.indexes[fields]; known {
-		return b.last
+	index := int32(len(b.questions))
+	q.cluster, q.uniform = index, math.NaN() // a cluster goes by its first question
+	if first, known := b.clusters[q.Cluster]; known {
+		q.cluster = first
+	} else if q.Cluster != "" {
+		b.clusters[q.Cluster] = index
 	}
-	b.last = int32(len(b.questions))
-	cluster := b.last // a cluster goes by its first question
-	if name := fields.Cluster; name != "" {
-		if cluster, known = b.clusters[name]; !known {
-			cluster, b.clusters[name] = b.last, b.last
-		}
-	}
-	q := question{fields, outcome, cluster, math.NaN()}
 	if uniform := b.report.Spec.Rule.Uniform; uniform != nil {
-		q.uniform = uniform(*fields)
+		q.uniform = uniform(*q.Question)
 	}
-	b.questions, b.indexes[fields] = append(b.questions, q), b.last
-	return b.last
+	b.questions, b.indexes[q.inReport] = append(b.questions, q), index+1
+	return index
 }
 
 func (b *tabulator) finish(ctx context.Context) (*table, error) {

@@ -52,7 +52,7 @@ var services = map[resolve.Source]service{
 	resolve.Stooq:        {Endpoint: Endpoint{URL: "https://stooq.com", Interval: 2 * time.Second}, keyParameter: "apikey"},
 }
 
-var keyPattern = regexp.MustCompile(`^[!-~]{0,256}$`)
+var keyPattern = regexp.MustCompile(`^[!-~]*$`)
 
 // validate repeats neither the key nor the URL, which may hold one.
 func (e Endpoint) validate(source resolve.Source) error {
@@ -62,7 +62,7 @@ func (e Endpoint) validate(source resolve.Source) error {
 		return fmt.Errorf("%.80q is not a source: want fred, coingecko, alphavantage or stooq", source)
 	case e.URL != "" && !plain:
 		return fmt.Errorf("the URL of %s must be http or https, with no password or query", source)
-	case e.Key != "" && (len(e.Key) < minKeyLength || !keyPattern.MatchString(e.Key)):
+	case e.Key != "" && (len(e.Key) < minKeyLength || len(e.Key) > 256 || !keyPattern.MatchString(e.Key)):
 		return fmt.Errorf("the key of %s must be %d to 256 ASCII characters, with no spaces", source, minKeyLength)
 	case e.Interval < 0 || e.PerDay < 0:
 		return fmt.Errorf("the rate limit of %s is negative", source)

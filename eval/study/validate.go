@@ -22,7 +22,7 @@ const (
 )
 
 var (
-	namePattern = regexp.MustCompile(`^[\pL\pN][\pL\pM\pN._:/+-]{0,99}$`)
+	namePattern = regexp.MustCompile(`^[\pL\pN][\pL\pM\pN._:/+-]*$`)
 	envPattern  = regexp.MustCompile(`^([A-Z_][A-Z0-9_]{0,63})?$`)
 )
 
@@ -78,7 +78,7 @@ func (a *Arm) stopSearch() {
 
 func (c *checker) protocol(p Protocol) {
 	historical := p.Mode == Historical
-	c.need(namePattern.MatchString(p.Name), "name", nameRule)
+	c.need(isName(p.Name), "name", nameRule)
 	c.need(historical || p.Mode == Prospective, "mode", "must be prospective or historical")
 	c.need(!historical || !p.Cutoff.IsZero(), "cutoff", "is required in a historical study")
 	c.need(historical || p.IssuedAt.IsZero(), "issued_at", "is only for a historical study")
@@ -144,8 +144,8 @@ func (cal Calibration) Validate() error {
 }
 
 func (c *checker) arm(at string, a Arm) {
-	c.need(namePattern.MatchString(a.Name), at+".name", nameRule)
-	c.need(a.Family == "" || namePattern.MatchString(a.Family), at+".family", nameRule)
+	c.need(isName(a.Name), at+".name", nameRule)
+	c.need(a.Family == "" || isName(a.Family), at+".family", nameRule)
 	kinds := []bool{a.Model != nil, len(a.Ensemble) > 0, a.Endpoint != nil, a.Constant != nil, a.Uniform, len(a.Custom) > 0}
 	kinds = slices.DeleteFunc(kinds, func(set bool) bool { return !set })
 	c.need(len(kinds) == 1, cmp.Or(at, "arm"), "needs exactly one of model, ensemble, endpoint, constant, uniform and custom")
@@ -200,3 +200,5 @@ func (c *checker) calibration(at string, cal Calibration) {
 		}
 	}
 }
+
+func isName(s string) bool { return utf8.RuneCountInString(s) <= 100 && namePattern.MatchString(s) }

@@ -71,8 +71,10 @@ type Correction struct {
 }
 
 type outcome struct {
-	store.Entry
 	record.Outcome
+	id       record.ID
+	position int64
+	recorded int64 // in Unix microseconds
 }
 
 // A haul is what one stretch of the log holds.
@@ -108,7 +110,7 @@ func Load(ctx context.Context, snapshot store.Snapshot, policy Policy) (*Ledger,
 	var answered *Question
 	for _, h := range hauls {
 		for _, o := range h.outcomes {
-			if answered, err = l.meaning(o.Question, o.Position, answered); err != nil {
+			if answered, err = l.meaning(o.Question, o.position, answered); err != nil {
 				return nil, err
 			}
 			l.settleOutcome(answered, o)
@@ -130,12 +132,11 @@ func (h *haul) read(ctx context.Context, snapshot store.Snapshot, from int64) er
 		if err != nil {
 			return err
 		}
-		entry.Data = nil
 		switch r := r.(type) {
 		case record.Question:
 			h.questions = append(h.questions, &Question{ID: entry.ID, Original: entry.ID, Fields: r, Position: entry.Position})
 		case record.Outcome:
-			h.outcomes = append(h.outcomes, &outcome{entry, r})
+			h.outcomes = append(h.outcomes, &outcome{r, entry.ID, entry.Position, entry.Recorded.UnixMicro()})
 		case record.Correction:
 			h.corrections = append(h.corrections, &Correction{ID: entry.ID, Position: entry.Position, Recorded: entry.Recorded, Record: r})
 		}

@@ -53,15 +53,15 @@ func (l *Ledger) findMeanings() {
 
 // settleOutcome applies an outcome and its corrections, which are never late.
 func (l *Ledger) settleOutcome(q *Question, o *outcome) {
-	if !l.ignores(q, o.Entry.ID) {
-		q.answer(&o.Outcome, o.Entry.ID, o.Position, o.Recorded)
+	if !l.ignores(q, o.id) {
+		q.answer(&o.Outcome, o.id, o.position, time.UnixMicro(o.recorded))
 	}
-	if l.next[o.Entry.ID] == nil {
+	if l.next[o.id] == nil {
 		return
 	}
 	var value record.Record = o.Outcome
-	for c := range l.chain(o.Entry.ID) {
-		if value = c.follow(q, o.Position, value); l.ignores(q, c.ID) {
+	for c := range l.chain(o.id) {
+		if value = c.follow(q, o.position, value); l.ignores(q, c.ID) {
 			continue
 		}
 		q.Outcome, q.OutcomeID, q.OutcomePosition, q.OutcomeCorrected = nil, c.ID, c.Position, true
