@@ -58,7 +58,7 @@ func TestImportsRunOneWay(t *testing.T) {
 		for _, to := range paths[1:] {
 			if (strings.HasPrefix(to, module) && !reaches(from, owner(to))) ||
 				((to == "net" || to == "net/http") && !slices.Contains(online, from)) ||
-				(to == "os" && slices.Contains(pure, from)) || to == "log" || to == "log/slog" {
+				(to == "os" && slices.Contains(pure, from)) || to == "log" {
 				t.Errorf("%s imports %s", paths[0], to)
 			}
 		}

@@ -37,9 +37,13 @@ func TestEachReason(t *testing.T) {
 	}{
 		{"", "", func(*rules.Case) {}},
 		{"", "", func(c *rules.Case) { c.Forecast.IssuedAt = noon(10) }},
-		{"", "", func(c *rules.Case) { c.Forecast.IssuedAt, c.Forecast.Cutoff, c.Question.Deadline = day(10), day(10), day(10) }},
+		{"", "", func(c *rules.Case) {
+			c.Forecast.IssuedAt, c.Forecast.Cutoff, c.Question.Deadline = day(10), day(10), day(10)
+		}},
 		{"", "", func(c *rules.Case) { c.Forecast.Cutoff, c.Outcome.KnownAt, c.Revised = day(5), record.Time{}, true }},
-		{"", "", func(c *rules.Case) { categorical(c, record.Distribution{"sun": 0.34, "rain": 0.34, "hail": 0.34}, "sun") }},
+		{"", "", func(c *rules.Case) {
+			categorical(c, record.Distribution{"sun": 0.34, "rain": 0.34, "hail": 0.34}, "sun")
+		}},
 		{"awaiting_outcome", "no outcome", func(c *rules.Case) { c.Outcome = nil }},
 		{"outcome_overdue", "2025-06-25", func(c *rules.Case) { c.Outcome, c.AsOf = nil, day(26).Earliest() }},
 		{"no_probability", "narrative", func(c *rules.Case) { c.Forecast.Output = record.Narrative("likely") }},

@@ -120,9 +120,9 @@ func (r *restorer) takeRecord(line exportLine) error {
 	return nil
 }
 
-// IsExport reports whether a file that begins with these bytes is an export.
+// isExport reports whether a file that begins with these bytes is an export.
 // The first 512 are enough.
-func IsExport(start []byte) bool {
+func isExport(start []byte) bool {
 	text, _, _ := transform.Bytes(unicode.BOMOverride(transform.Nop), start)
 	first, _, _ := bytes.Cut(bytes.TrimSpace(text), []byte("\n"))
 	return bytes.HasPrefix(first, []byte("{")) && bytes.Contains(first, []byte(`"scorebook_export"`))
@@ -137,7 +137,7 @@ func Read(ctx context.Context, path string, opts ...Option) (*Book, error) {
 	}
 	defer file.Close()
 	content := bufio.NewReader(file)
-	if start, _ := content.Peek(512); !IsExport(start) {
+	if start, _ := content.Peek(512); !isExport(start) {
 		return Open(path, slices.Concat(opts, []Option{ReadOnly()})...)
 	}
 	book, err := OpenTemp(opts...)

@@ -61,11 +61,11 @@ func readTemplate(path string) (resolve.Template, error) {
 		return resolve.Template{}, err
 	}
 	defer file.Close()
-	content, err := io.ReadAll(io.LimitReader(file, resolve.MaxTemplateSize+1))
+	content, err := io.ReadAll(io.LimitReader(file, maxTemplateSize+1))
 	if err != nil {
 		return resolve.Template{}, err
 	}
-	return resolve.ParseTemplate(path, content)
+	return ParseTemplate(path, content)
 }
 
 // differences names the fields in which two templates differ, as their files spell them.

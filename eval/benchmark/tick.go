@@ -101,8 +101,8 @@ func (c Config) validate() error {
 	var faults []error
 	named := map[string]bool{}
 	for _, t := range c.Templates {
-		if err := t.Validate(); err != nil {
-			faults = append(faults, fmt.Errorf("template %.80q: %w", t.Name, err))
+		if own := t.Faults(); len(own) > 0 {
+			faults = append(faults, fmt.Errorf("template %.80q: %w", t.Name, own[0]))
 		} else if named[t.Name] {
 			faults = append(faults, fmt.Errorf("two templates are named %s", t.Name))
 		}

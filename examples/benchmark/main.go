@@ -91,7 +91,7 @@ func run(ctx context.Context, out io.Writer, args []string) (err error) {
 	endpoint := benchmark.Endpoint{URL: sources.URL, Key: "made-up-key", Interval: time.Microsecond}
 	y.config.Endpoints = map[resolve.Source]benchmark.Endpoint{resolve.FRED: endpoint, resolve.CoinGecko: endpoint}
 	for _, text := range templates {
-		t, err := resolve.ParseTemplate("main.go", []byte(text))
+		t, err := benchmark.ParseTemplate("main.go", []byte(text))
 		if err != nil {
 			return err
 		}

@@ -41,7 +41,7 @@ func (d *Docket) Read(document record.Document, recorded time.Time, load func(re
 	}
 	switch document.Type {
 	case templateType:
-		if t, err := record.ReadBody[Template](document.Body); err == nil && t.Name == document.Key && t.Validate() == nil {
+		if t, err := record.ReadBody[Template](document.Body); err == nil && t.Name == document.Key && t.validate() == nil {
 			d.templates[document.ID()] = t
 		}
 	case generationType:

@@ -96,7 +96,7 @@ type generationBody struct {
 
 // Document returns the template as a record, or its first fault.
 func (t Template) Document() (record.Document, error) {
-	if err := t.Validate(); err != nil {
+	if err := t.validate(); err != nil {
 		return record.Document{}, err
 	}
 	body, err := record.NewBody(t)

@@ -94,8 +94,10 @@ var (
 	placeholder   = regexp.MustCompile(`\{\w*\}`)
 )
 
-// Validate returns the template's first fault, as a [*TemplateError].
-func (t Template) Validate() error {
+// Faults returns what is wrong with the template, if anything is.
+func (t Template) Faults() []*TemplateError { return t.faults() }
+
+func (t Template) validate() error {
 	if faults := t.faults(); len(faults) > 0 {
 		return faults[0]
 	}

@@ -8,6 +8,7 @@ import (
 	"testing"
 	"time"
 
+	"github.com/scorebook/scorebook/eval/benchmark"
 	"github.com/scorebook/scorebook/rules/resolve"
 	"github.com/scorebook/scorebook/store/record"
 )
@@ -43,7 +44,7 @@ func edit(changes ...string) []byte {
 
 func firstRelease(t testing.TB, changes ...string) resolve.Release {
 	t.Helper()
-	template, err := resolve.ParseTemplate("t.yaml", edit(changes...))
+	template, err := benchmark.ParseTemplate("t.yaml", edit(changes...))
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -51,7 +52,7 @@ func firstRelease(t testing.TB, changes ...string) resolve.Release {
 }
 
 func Example() {
-	template, err := resolve.ParseTemplate("acme.yaml", []byte(sample))
+	template, err := benchmark.ParseTemplate("acme.yaml", []byte(sample))
 	if err != nil {
 		fmt.Println(err)
 		return
@@ -99,7 +100,7 @@ func TestFaultsNameFileLineAndField(t *testing.T) {
 		"t.yaml:1: holds no template":                       nil,
 		"t.yaml: is over the limit of 64 KiB":               make([]byte, 1<<17),
 	} {
-		_, err := resolve.ParseTemplate("t.yaml", content)
+		_, err := benchmark.ParseTemplate("t.yaml", content)
 		if _, ok := errors.AsType[*resolve.TemplateError](err); !ok || !strings.Contains(err.Error(), want) {
 			t.Errorf("got %v, want %s", err, want)
 		}
@@ -142,7 +143,7 @@ func FuzzParseTemplate(f *testing.F) {
 	f.Add([]byte(sample))
 	f.Add(edit("source: fred", "vintage: 1m", "resolution: 1m1d", "end: 2032-01-01"))
 	f.Fuzz(func(t *testing.T, content []byte) {
-		template, err := resolve.ParseTemplate("t.yaml", content)
+		template, err := benchmark.ParseTemplate("t.yaml", content)
 		if err != nil {
 			return
 		}

@@ -131,7 +131,7 @@ func (f *file) sniff(ctx context.Context) (_ Format, err error) {
 			"(if it is UTF-16 with no byte-order mark, give --encoding utf-16le)")
 	case len(bytes.TrimSpace(f.start)) == 0:
 		return "", whole.fault("the file is empty")
-	case store.IsExport(f.start):
+	case bytes.HasPrefix(f.start, []byte(`{"scorebook_export"`)):
 		return "", whole.fault("this is the export of a store: restore it")
 	case startsWrapped.Match(f.start):
 		return "", place{f, 1}.fault("JSON cannot have a comment or a code fence around it: remove that")

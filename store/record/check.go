@@ -10,10 +10,10 @@ import (
 // Limits on one record.
 const (
 	MaxSize   = 16 << 20 // bytes in its encoding
-	MaxText   = 1 << 20  // bytes in a text, such as a question's or a reason
 	MaxLabels = 10_000   // labels in a question, distribution or outcome
 
-	maxName       = 4096 // bytes in a key, name, label or tag
+	maxText       = 1 << 20 // bytes in a text, such as a question's or a reason
+	maxName       = 4096    // bytes in a key, name, label or tag
 	maxTags       = 256
 	maxReferences = 1 << 18
 )
@@ -45,7 +45,7 @@ func (c *checker) verdict(kind Kind) error {
 
 func invalid(kind Kind, fault error) error { return fmt.Errorf("%w: %v: %w", ErrInvalid, kind, fault) }
 
-func (c *checker) text(field, s string) { c.bounded(field, s, MaxText) }
+func (c *checker) text(field, s string) { c.bounded(field, s, maxText) }
 
 func (c *checker) name(field, s string, p presence) {
 	if s != "" || p == required {

@@ -1,4 +1,4 @@
-package resolve
+package benchmark
 
 import (
 	"bytes"
@@ -13,20 +13,21 @@ import (
 
 	"go.yaml.in/yaml/v3"
 
+	"github.com/scorebook/scorebook/rules/resolve"
 	"github.com/scorebook/scorebook/store/record"
 )
 
-// MaxTemplateSize is the limit on a template's file, in bytes.
-const MaxTemplateSize = 64 << 10
+// maxTemplateSize is the limit on a template's file, in bytes.
+const maxTemplateSize = 64 << 10
 
 // ParseTemplate reads one template from YAML. Its error joins a
-// [*TemplateError] for each fault, which carry the file's name as given.
-func ParseTemplate(file string, content []byte) (Template, error) {
-	var t Template
+// [*resolve.TemplateError] for each fault, which carry the file's name as given.
+func ParseTemplate(file string, content []byte) (resolve.Template, error) {
+	var t resolve.Template
 	lines := map[string]int{}
-	found := t.read(content, lines)
+	found := readFields(&t, content, lines)
 	if len(found) == 0 {
-		found = t.faults()
+		found = t.Faults()
 	}
 	var all []error
 	for _, fault := range found {
@@ -36,18 +37,18 @@ func ParseTemplate(file string, content []byte) (Template, error) {
 		all = append(all, fault)
 	}
 	if len(all) > 0 {
-		return Template{}, errors.Join(all...)
+		return resolve.Template{}, errors.Join(all...)
 	}
 	return t, nil
 }
 
-// read fills in t, and notes the line of each field.
-func (t *Template) read(content []byte, lines map[string]int) (found faults) {
+// readFields fills in t, and notes the line of each field.
+func readFields(t *resolve.Template, content []byte, lines map[string]int) (found []*resolve.TemplateError) {
 	root, fault := mapping(content)
 	if fault != nil {
-		return faults{fault}
+		return []*resolve.TemplateError{fault}
 	}
-	fields := t.fields()
+	fields := setters(t)
 	names := slices.Sorted(maps.Keys(fields))
 	for pair := range slices.Chunk(root.Content, 2) {
 		name, value := pair[0].Value, pair[1]
@@ -63,32 +64,32 @@ func (t *Template) read(content []byte, lines map[string]int) (found faults) {
 			err = set(strings.TrimSpace(value.Value))
 		}
 		if lines[name] = pair[0].Line; err != nil {
-			found = append(found, &TemplateError{Line: lines[name], Field: fmt.Sprintf("%.80s", name), Problem: err.Error()})
+			found = append(found, &resolve.TemplateError{Line: lines[name], Field: fmt.Sprintf("%.80s", name), Problem: err.Error()})
 		}
 	}
 	for _, name := range names {
 		if lines[name] == 0 && !slices.Contains([]string{"end", "vintage", "revisions"}, name) {
-			found = append(found, &TemplateError{Line: root.Line, Field: name, Problem: "is required"})
+			found = append(found, &resolve.TemplateError{Line: root.Line, Field: name, Problem: "is required"})
 		}
 	}
 	return found
 }
 
 // mapping returns the one mapping that a file holds.
-func mapping(content []byte) (*yaml.Node, *TemplateError) {
-	if len(content) > MaxTemplateSize {
-		return nil, &TemplateError{Problem: fmt.Sprintf("is over the limit of %d KiB", MaxTemplateSize>>10)}
+func mapping(content []byte) (*yaml.Node, *resolve.TemplateError) {
+	if len(content) > maxTemplateSize {
+		return nil, &resolve.TemplateError{Problem: fmt.Sprintf("is over the limit of %d KiB", maxTemplateSize>>10)}
 	}
 	var root *yaml.Node
 	for decoder := yaml.NewDecoder(bytes.NewReader(content)); ; {
 		var document yaml.Node
 		switch err := decoder.Decode(&document); {
 		case errors.Is(err, io.EOF) && root == nil:
-			return nil, &TemplateError{Line: 1, Problem: "holds no template"}
+			return nil, &resolve.TemplateError{Line: 1, Problem: "holds no template"}
 		case errors.Is(err, io.EOF):
 			return root, nil
 		case err != nil:
-			fault := &TemplateError{Problem: strings.TrimPrefix(err.Error(), "yaml: ")}
+			fault := &resolve.TemplateError{Problem: strings.TrimPrefix(err.Error(), "yaml: ")}
 			if _, err := fmt.Sscanf(fault.Problem, "line %d:", &fault.Line); err == nil {
 				_, fault.Problem, _ = strings.Cut(fault.Problem, ": ")
 			}
@@ -96,7 +97,7 @@ func mapping(content []byte) (*yaml.Node, *TemplateError) {
 			return nil, fault
 		case len(document.Content) == 0 || document.Content[0].ShortTag() == "!!null":
 		case root != nil || document.Content[0].Kind != yaml.MappingNode:
-			return nil, &TemplateError{Line: document.Content[0].Line, Problem: "want one template in a file, as lines of field: value"}
+			return nil, &resolve.TemplateError{Line: document.Content[0].Line, Problem: "want one template in a file, as lines of field: value"}
 		default:
 			root = document.Content[0]
 		}
@@ -105,8 +106,10 @@ func mapping(content []byte) (*yaml.Node, *TemplateError) {
 
 type setter func(text string) error
 
-func (t *Template) fields() map[string]setter {
-	offset := func(o *Offset) setter { return func(text string) error { return o.UnmarshalText([]byte(text)) } }
+func setters(t *resolve.Template) map[string]setter {
+	offset := func(o *resolve.Offset) setter {
+		return func(text string) error { return o.UnmarshalText([]byte(text)) }
+	}
 	return map[string]setter{
 		"name": word(&t.Name), "text": word(&t.Text), "category": word(&t.Category),
 		"every": word(&t.Every), "start": date(&t.Start), "end": date(&t.End),
@@ -114,7 +117,7 @@ func (t *Template) fields() map[string]setter {
 		"source": word(&t.Source), "series": word(&t.Series), "revisions": offset(&t.Revisions),
 		"above": word(&t.Above), "rule": word(&t.Rule),
 		"vintage": func(text string) error {
-			if text != "first" && (offset(&t.Vintage)(text) != nil || t.Vintage == Offset{}) {
+			if text != "first" && (offset(&t.Vintage)(text) != nil || t.Vintage == resolve.Offset{}) {
 				return fmt.Errorf("want first, or a time after the release like 2m, not %.80q", text)
 			}
 			return nil
