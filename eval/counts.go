@@ -62,7 +62,7 @@ func (r *Report) tally() {
 	c := &r.Counts
 	var losses exact.Sum
 	asked := make([]bool, len(r.ledger.Questions))
-	families := map[string]bool{}
+	doubted, families := map[int]bool{}, map[string]bool{}
 	r.Reasons, r.Waived = map[rules.Reason]int{}, map[rules.Reason]int{}
 	for i := range r.sheets {
 		s := &r.sheets[i]
@@ -70,6 +70,9 @@ func (r *Report) tally() {
 		c.Candidates += len(s.rows)
 		c.Forecasts += len(s.rows) - len(s.extras)
 		c.OutsideCohort += s.outside
+		for _, question := range s.doubted {
+			doubted[question] = true
+		}
 		losses.Merge(&s.losses)
 		r.tallyRows(s.rows, asked)
 		for j := range s.extras {
@@ -84,6 +87,9 @@ func (r *Report) tally() {
 		families[cmp.Or(a.family, a.forecaster)] = true
 	}
 	r.tallyQuestions(asked)
+	for question := range doubted {
+		count(&c.OutcomesCorrected, !asked[question])
+	}
 	c.ForecastFamilies, c.Eligible, c.Historical = len(families), c.Scored+c.Unresolved, c.Scored-c.Prospective
 	r.Mean = FigureOf(losses.Mean())
 }

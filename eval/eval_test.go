@@ -101,6 +101,21 @@ func TestHindsightChangesNothingUnseen(t *testing.T) {
 	}
 	newDiary(t).on(1, rain, bad).on(11, better).on(21, yes).want(strict, "0.81", 1) // past the deadline
 
+	// Nor does extending the deadline, or moving known-at, afterwards.
+	open, later := rain, yes
+	open.Deadline, later.KnownAt = june(15), june(30)
+	newDiary(t).on(1, rain, bad).on(11, better).on(12, record.Correct(rain.ID(), open, "r")).on(21, yes).want(strict, "0.81", 1)
+	newDiary(t).on(1, rain, bad).on(11, record.Correct(rain.ID(), open, "r")).on(12, better).on(21, yes).want(strict, "0.01", 0)
+	sooner := yes
+	sooner.KnownAt = june(3)
+	newDiary(t).on(1, rain, bad).on(4, better).on(21, sooner).on(22, record.Correct(sooner.ID(), later, "r")).want(strict, "0.81", 1)
+
+	// Backdating known-at takes a row out of a prospective cohort, and is counted.
+	d := newDiary(t).on(4, rain, bad).on(21, yes).on(22, record.Correct(yes.ID(), sooner, "r"))
+	if c := d.evaluate(eval.Spec{Cohort: eval.Cohort{ProspectiveOnly: true}}).Counts; c.OutsideCohort != 1 || c.OutcomesCorrected != 1 {
+		t.Errorf("%+v", c)
+	}
+
 	// Withdrawing the outcome for a while does not make a correction timely.
 	gone := record.Withdraw(yes.ID(), "hiding")
 	newDiary(t).on(1, rain, bad).on(2, yes).on(3, gone).on(4, better).on(5, record.Correct(gone.ID(), yes, "back")).want(strict, "0.81", 1)

@@ -60,6 +60,12 @@ func (r *Report) score(ctx context.Context, s *sheet, from, to int64) error {
 			s.outside++
 			return nil
 		}
+		if r.Spec.Cohort.ProspectiveOnly && !c.Prospective() {
+			if s.outside++; c.Question.OutcomeCorrected { // which may be what put it outside
+				s.doubted = append(s.doubted, c.Question.Index)
+			}
+			return nil
+		}
 		verdict := r.Spec.Rule.Judge(c.Case(r.asOf), r.Spec.Waive)
 		if math.IsNaN(verdict.Loss) {
 			return fmt.Errorf("rule %s gave NaN for forecast %s", r.Spec.Rule.Descriptor.Name, c.ID.Short())

@@ -18,6 +18,7 @@ type sheet struct {
 	rows    []packedRow
 	extras  []ledger.Candidate
 	outside int
+	doubted []int // questions with a corrected outcome, on which a row is outside for being historical
 	losses  exact.Sum
 	blockID record.ID
 }

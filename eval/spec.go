@@ -59,6 +59,7 @@ func (s Spec) normal() (Spec, error) {
 	return s, s.Rule.Validate()
 }
 
+// holds applies every field but ProspectiveOnly.
 func (c *Cohort) holds(candidate *ledger.Candidate) bool {
 	f, q := &candidate.Forecast, &candidate.Question.Fields
 	if c.Tags != nil && !hasTags(f, q, c.Tags) {
@@ -67,8 +68,7 @@ func (c *Cohort) holds(candidate *ledger.Candidate) bool {
 	return among(f.Forecaster, c.Forecasters) && among(family(f), c.Families) &&
 		(c.Run == "" || f.Run == c.Run) &&
 		(c.IssuedFrom.IsZero() || (!f.IssuedAt.IsZero() && !f.IssuedAt.Earliest().Before(c.IssuedFrom.Earliest()))) &&
-		by(f.IssuedAt, c.IssuedTo) && by(q.PeriodEnd, c.PeriodEndedBy) &&
-		(!c.ProspectiveOnly || candidate.Prospective())
+		by(f.IssuedAt, c.IssuedTo) && by(q.PeriodEnd, c.PeriodEndedBy)
 }
 
 func hasTags(f *record.Forecast, q *record.Question, tags record.Tags) bool {

@@ -107,7 +107,8 @@ func TestAnalyses(t *testing.T) {
 	book, _ := newBook(t, 12)
 	report := evaluate(t, book, lenient)
 	for _, spec := range []analysis.Spec{
-		analysis.SummarySpec{Baseline: "a"}, analysis.CalibrationSpec{Seed: 3}, analysis.LeaderboardSpec{MinN: 2},
+		analysis.SummarySpec{Baseline: "a"}, analysis.SummarySpec{Grouping: analysis.Grouping{Pick: "lead=7d"}},
+		analysis.CalibrationSpec{Seed: 3}, analysis.LeaderboardSpec{MinN: 2},
 		analysis.ComparisonSpec{Names: []string{"a", "b"}, Pick: analysis.All, Seed: 3},
 	} {
 		want(t, book, save(t, book, must(analysis.Records(t.Context(), report, spec))), reproduce.Match, "")

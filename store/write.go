@@ -49,13 +49,19 @@ func (b *Book) Write(ctx context.Context, fill func(*Batch) error) error {
 // Rehearse is [Book.Write] that keeps nothing: the batch stays in memory, and
 // is dropped at the end. It works on a read-only book.
 func (b *Book) Rehearse(ctx context.Context, fill func(*Batch) error) error {
-	return b.stage(ctx, true, fill)
+	return b.inTurn(ctx, func() error { return b.stage(ctx, true, fill) })
 }
 
 func (b *Book) exclusively(ctx context.Context, f func() error) error {
 	if b.options.readOnly {
 		return errors.New("the book was opened read-only")
 	}
+	return b.inTurn(ctx, f)
+}
+
+// inTurn keeps batches apart. A rehearsal takes its turn too: a write that
+// remaps the file would deadlock with the rehearsal's long transaction.
+func (b *Book) inTurn(ctx context.Context, f func() error) error {
 	select {
 	case b.writing <- struct{}{}:
 		defer func() { <-b.writing }()

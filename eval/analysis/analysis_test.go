@@ -57,6 +57,9 @@ func TestPicks(t *testing.T) {
 			t.Errorf("%v: %+v", pick, s)
 		}
 	}
+	if s := must(Summarize(t.Context(), brier(t, "question,run,p,y\nq,a,0.1,1\nq,b,0.9,1"), SummarySpec{}))[0]; !near(s.Mean, 0.41) {
+		t.Errorf("with a tie: %+v", s)
+	}
 	if s := must(Summarize(t.Context(), brier(t, "question,p,y\nq,0.8,1"), SummarySpec{Grouping: Grouping{Pick: TimeAverage}}))[0]; s.Mean.Defined || !has(s.Warnings, Unpicked) {
 		t.Errorf("with no times: %+v", s)
 	}

@@ -28,7 +28,7 @@ func (t *table) cells(g *group) []cell {
 		slices.SortFunc(versions, func(a, b version) int {
 			return cmp.Or(a.issued.Compare(b.issued), cmp.Compare(a.forecaster, b.forecaster))
 		})
-		for together := range runs(versions, func(a, b version) bool { return a.issued == b.issued }) {
+		for together := range runs(versions, sameIssue) {
 			var members []point
 			for own := range runs(together, sameForecaster) {
 				members = append(members, own[0].with(exact.Mean(own, version.value)))

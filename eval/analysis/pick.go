@@ -45,11 +45,10 @@ func (p *Pick) UnmarshalText(text []byte) error {
 	case First, All, TimeAverage:
 		*p = pick
 	default:
-		lead, ok := pick.lead()
-		if !ok {
+		if _, ok := pick.lead(); !ok {
 			return fmt.Errorf("%q is not latest, first, all, time-average or a lead time like lead=7d", text)
 		}
-		*p = Lead(lead)
+		*p = pick
 	}
 	return nil
 }
@@ -68,19 +67,19 @@ type version struct {
 	point
 	forecaster, sample string
 	issued             record.Time
-	id                 record.ID
 }
 
 func (t *table) versions(points []point) []version {
 	versions := make([]version, len(points))
 	for i, p := range points {
 		row := t.row(p)
-		versions[i] = version{p, row.Forecast.Forecaster, row.Forecast.Sample, row.Forecast.IssuedAt, row.ID}
+		versions[i] = version{p, row.Forecast.Forecaster, row.Forecast.Sample, row.Forecast.IssuedAt}
 	}
 	return versions
 }
 
 func sameForecaster(a, b version) bool { return a.forecaster == b.forecaster }
+func sameIssue(a, b version) bool      { return a.issued == b.issued }
 
 // choose turns a group's scored rows into one point for each forecaster and question.
 func (t *table) choose(g *group) {
@@ -99,7 +98,7 @@ func (t *table) choose(g *group) {
 		}
 		versions := t.versions(rivals)
 		slices.SortFunc(versions, func(a, b version) int {
-			return cmp.Or(cmp.Compare(a.forecaster, b.forecaster), cmp.Compare(a.sample, b.sample), a.issued.Compare(b.issued), a.id.Compare(b.id))
+			return cmp.Or(cmp.Compare(a.forecaster, b.forecaster), cmp.Compare(a.sample, b.sample), a.issued.Compare(b.issued), cmp.Compare(a.loss, b.loss))
 		})
 		for own := range runs(versions, sameForecaster) {
 			var samples []point
@@ -126,11 +125,14 @@ func (t *table) choose(g *group) {
 // from returns the loss of one sample's versions, which are in order of issue,
 // and those that it used.
 func (p Pick) from(series []version, deadline record.Time) (float64, []version) {
-	switch p {
-	case First:
-		return series[0].loss, series[:1]
-	case Latest:
-		return series[len(series)-1].loss, series[len(series)-1:]
+	if p == First || p == Latest {
+		var tied []version // runs issued at one time have no order, so they are averaged
+		for tied = range runs(series, sameIssue) {
+			if p == First {
+				break
+			}
+		}
+		return exact.Mean(tied, version.value), tied
 	}
 	for len(series) > 0 && (series[0].issued.IsZero() || deadline.IsZero()) {
 		series = series[1:]
@@ -154,16 +156,16 @@ func timeAverage(series []version, deadline record.Time) float64 {
 	if deadline.IsDay() {
 		until++ // to the very end of the day
 	}
-	for _, v := range slices.Backward(series) {
-		from := v.issued.Earliest().UnixMicro()
+	for _, tied := range slices.Backward(slices.Collect(runs(series, sameIssue))) {
+		from := tied[0].issued.Earliest().UnixMicro()
 		if stood := float64(until - from); stood > 0 {
-			weighted.Add(float64(stood * v.loss))
+			weighted.Add(float64(stood * exact.Mean(tied, version.value)))
 			weights.Add(stood)
 			until = from
 		}
 	}
 	if weights.Len() == 0 { // all were issued at the deadline
-		return series[len(series)-1].loss
+		return exact.Mean(series, version.value)
 	}
 	return weighted.Total() / weights.Total()
 }

@@ -17,13 +17,15 @@ import (
 type grid struct {
 	header    []string
 	line      int  // of the header, if it has one
+	titles    int  // rows above that
 	delimiter rune // if it is CSV
 	// rows calls visit with each row after the header, from the start.
 	rows func(ctx context.Context, visit func(text.Row) error) error
 }
 
 // newCSVGrid takes as the header the row, among the first few and under any
-// delimiter, that has the most names of columns. What is above it is a title.
+// delimiter, that has the most names of columns. What is above it is a title,
+// so the search ends at a row that is plainly a header: what follows that is data.
 func newCSVGrid(ctx context.Context, f *file, delimiters string, opts *Options) (*grid, error) {
 	const maxTitleRows = 100
 	mapped := map[string]bool{}
@@ -36,7 +38,7 @@ func newCSVGrid(ctx context.Context, f *file, delimiters string, opts *Options) 
 	var failure error
 	for _, delimiter := range delimiters {
 		reader := text.NewCSV(io.LimitReader(f.text(ctx), 2*text.MaxRow), delimiter)
-		for range maxTitleRows {
+		for above := range maxTitleRows {
 			row, err := reader.Next()
 			if err != nil {
 				if failure == nil && !errors.Is(err, io.EOF) {
@@ -44,14 +46,17 @@ func newCSVGrid(ctx context.Context, f *file, delimiters string, opts *Options) 
 				}
 				break
 			}
-			known := map[string]bool{}
+			known, central := map[string]bool{}, false
 			for _, name := range row.Cells {
-				if _, ok := Column(name).field(); ok || mapped[bare(name)] {
-					known[bare(name)] = true
+				if f, ok := Column(name).field(); ok || mapped[bare(name)] {
+					known[bare(name)], central = true, central || !ok || f == colQuestion || f == colProbability
 				}
 			}
 			if len(known) > best {
-				best, g.header, g.line, g.delimiter = len(known), slices.Clone(row.Cells), row.Line, delimiter
+				best, g.header, g.line, g.titles, g.delimiter = len(known), slices.Clone(row.Cells), row.Line, above, delimiter
+			}
+			if central && len(known) > 1 {
+				break
 			}
 		}
 	}

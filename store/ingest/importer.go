@@ -33,6 +33,7 @@ type importer struct {
 	account Account
 	refusal RefusedError
 
+	estimates bool // whether a table has points or intervals
 	questions map[string]*question
 	order     []*question      // in which they were first named
 	rounds    map[string]place // those of ForecastBench whose resolution sets were read

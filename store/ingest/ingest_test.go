@@ -118,6 +118,7 @@ func TestRefusalsNameTheCause(t *testing.T) {
 		"a sample column":               "question,p\nq,0.5\nq,0.6\n",
 		`both "p" and "prob"`:           "question,p,prob\nq,0.5,0.6\n",
 		"no probability column":         "question,model,chance\nq,a,0.5\n",
+		"line 3: the row has 3 cells":   "question,p\nq,0.5\nquestion,p,cost\nr,0.5,1\n",
 		"no header names":               "q,0.5,1\n",
 		"3 cells and the header 2":      "question,p\nq,0,5\n",
 		"line 2: a quote is not closed": "question,text\nq,\"open\nr,shut\n",
@@ -161,6 +162,13 @@ func TestFilesMayComeInAnyOrder(t *testing.T) {
 	}
 }
 
+func TestAProbabilityInAnyFileMakesAQuestionBinary(t *testing.T) {
+	book, q := newBook(t), record.Question{Key: "q"}
+	must(load(t, book, ingest.Options{}, "question,model,point\nq,a,3", "question,model,p\nq,b,0.7"))
+	wantExactly(t, "mixed", book, q, record.Forecast{Question: q.ID(), Forecaster: "a", Output: record.Point(3)},
+		record.Forecast{Question: q.ID(), Forecaster: "b", Output: record.Probability(0.7)})
+}
+
 func TestNightlyImports(t *testing.T) {
 	book, correct := newBook(t), ingest.Options{Correct: "revised"}
 	for i, night := range []struct {
@@ -182,6 +190,8 @@ func TestNightlyImports(t *testing.T) {
 		{"question,y\nq,", ingest.Options{WithdrawMissing: true}, "0 0 0 1 [q] 7"},
 		{"question,y\nq,0", ingest.Options{}, "withdrawn → reinstated"},
 		{"question,text,p,y\nq,Snow?,0.7,1", ingest.Options{Correct: "r", NewMeaning: true}, "2 0 1 0 [] 10"},
+		{"question,text\nq,Hail?", ingest.Options{Correct: "r", NewMeaning: true}, "0 0 1 0 [] 11"},
+		{"question,p\nq,0.7", ingest.Options{}, "0 1 0 0 [] 11"}, // it was about snow
 	} {
 		a, err := load(t, book, night.opts, night.text)
 		got := fmt.Sprint(a.Appended, a.Present, a.Corrected, a.Withdrawn, a.Missing, book.Snapshot().Size())

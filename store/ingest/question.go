@@ -15,10 +15,11 @@ type question struct {
 	labels  *labelSet        // if it is categorical
 	outcome *outcome         // what the files say
 
-	id            record.ID // that forecasts and outcomes name; zero until it is settled
-	fresh         bool      // whether this import began its meaning
-	probabilities bool      // whether a row gives it a plain probability
-	blank         bool      // whether a row leaves its outcome blank
+	id            record.ID   // that forecasts and outcomes name; zero until it is settled
+	formerly      []record.ID // the meanings that it had before
+	fresh         bool        // whether this import began its meaning
+	probabilities bool        // whether a row gives it a plain probability
+	blank         bool        // whether a row leaves its outcome blank
 }
 
 func (q *question) questionType() record.QuestionType {
@@ -100,7 +101,13 @@ func (im *importer) settleQuestion(q *question) (err error) {
 		if q.labels == nil || (stored.Type == record.Categorical && (q.labels.declared == nil || q.labels.declared.same(stored.Labels))) {
 			said.Type, said.Labels = stored.Type, stored.Labels
 		}
-		state.Withdrawn = false // naming a question does not reinstate it
+		// Naming a question does not reinstate it. Changing it does, and says so.
+		state.Withdrawn = state.Withdrawn && record.Changes(stored, said) != ""
+		if stored.ID() != state.Meaning {
+			if q.formerly, err = formerMeanings(im.batch.Before(), state.Meaning); err != nil {
+				return err
+			}
+		}
 	}
 	if !keyOnly || said.Type != record.Binary {
 		q.fields = new(said)
@@ -117,4 +124,19 @@ func (im *importer) settleQuestion(q *question) (err error) {
 		q.id, q.fresh = id, true
 	}
 	return err
+}
+
+// formerMeanings returns the records that began a question's meanings before the current one.
+func formerMeanings(log store.Snapshot, current record.ID) (ids []record.ID, err error) {
+	chain, err := log.Chain(current)
+	for _, entry := range chain {
+		r, err := entry.Record()
+		if err != nil || entry.ID == current {
+			return ids, err
+		}
+		if correction, ok := r.(record.Correction); !ok || correction.NewMeaning {
+			ids = append(ids, entry.ID)
+		}
+	}
+	return ids, err
 }

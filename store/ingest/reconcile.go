@@ -71,6 +71,10 @@ func (im *importer) forecast(q *question, f *record.Forecast, remarks string, at
 	}
 	stored, found := state.Value.(record.Forecast)
 	if !found {
+		if old, err := im.madeFormerly(q, *f); old || err != nil {
+			count(&im.account.Present, old)
+			return err
+		}
 		if err := im.checkUntimedTwin(q, *f, at); err != nil {
 			return err
 		}
@@ -104,6 +108,21 @@ func twice(q *question, f *record.Forecast, at place) error {
 		"tell them apart with an issued_at or a sample column", f.Forecaster, q.key, f.IssuedAt)
 }
 
+// madeFormerly reports whether f is stored under an earlier meaning of its
+// question, so that an old file cannot move it to the new one.
+func (im *importer) madeFormerly(q *question, f record.Forecast) (bool, error) {
+	if q.fresh {
+		return false, nil // this import gave the new meaning, and its rows are about that
+	}
+	for _, f.Question = range q.formerly {
+		state, err := im.batch.Current(record.SlotOf(f))
+		if stored, found := state.Value.(record.Forecast); err != nil || (found && reflect.DeepEqual(stored.Output, f.Output)) {
+			return found, err
+		}
+	}
+	return false, nil
+}
+
 // checkUntimedTwin refuses a stored forecast that comes again with an issue time.
 func (im *importer) checkUntimedTwin(q *question, f record.Forecast, at place) error {
 	if q.fresh || f.IssuedAt.IsZero() {
@@ -114,7 +133,7 @@ func (im *importer) checkUntimedTwin(q *question, f record.Forecast, at place) e
 	twin, _ := state.Value.(record.Forecast)
 	if state.Standing() && state.Position < im.batch.Before().Size() && reflect.DeepEqual(twin.Output, f.Output) {
 		return at.fault("the forecast by %q on %q is stored with no issue time, as %s, and would be counted twice: "+
-			"withdraw that one first, or leave out issued_at", f.Forecaster, q.key, state.Newest.Short())
+			"leave out issued_at, or withdraw that one first (if its question has an outcome, then evaluate with --accept-late-corrections)", f.Forecaster, q.key, state.Newest.Short())
 	}
 	return err
 }

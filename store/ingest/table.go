@@ -60,6 +60,11 @@ func (t *table) hasOutput() bool { return t.layout.has(colPoint, colError) }
 // fillGaps makes up what the table lacks, and says so.
 func (t *table) fillGaps() error {
 	l, account := t.layout, &t.im.account
+	if t.grid.titles > 0 {
+		account.Rows += t.grid.titles
+		account.Skipped["above the header"] += t.grid.titles
+	}
+	t.im.estimates = t.im.estimates || l.has(colPoint, colUpper)
 	if unused := l.unused(); len(unused) > 0 {
 		account.Notes = append(account.Notes, fmt.Sprintf("%s: columns not used: %.500s", t.file.name, strings.Join(unused, ", ")))
 	}
@@ -167,9 +172,9 @@ func (t *table) surveyMarks() cell.Marks {
 }
 
 // describe makes a pass of its own only if the table says more of its
-// questions than their keys.
+// questions than their keys, or may show that one with estimates is binary.
 func (t *table) describe() error {
-	if !t.layout.has(colText, colUpper) {
+	if !t.layout.has(colText, colUpper) && (!t.im.estimates || !t.hasOutput()) {
 		return nil
 	}
 	p := t.newParser()

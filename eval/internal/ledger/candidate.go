@@ -2,6 +2,7 @@ package ledger
 
 import (
 	"context"
+	"slices"
 	"time"
 
 	"github.com/scorebook/scorebook/rules"
@@ -51,7 +52,7 @@ func (l *Ledger) settleForecast(f *Candidate) {
 	q := f.Question
 	var value record.Record = f.Forecast
 	for c := range l.chain(f.ID) {
-		value, c.Late = c.follow(q, f.Origin, value), q.hindsight(c.Recorded) || q.Closed(c.Recorded)
+		value, c.Late = c.follow(q, f.Origin, value), q.hindsight(c.Recorded) || q.Closed(c.Recorded) || q.wasClosed(c.Recorded)
 		if c.Late {
 			f.Late++
 		}
@@ -68,6 +69,12 @@ func (l *Ledger) settleForecast(f *Candidate) {
 // Closed reports whether t is past the question's forecast deadline.
 func (q *Question) Closed(t time.Time) bool {
 	return !q.Fields.Deadline.IsZero() && t.After(q.Fields.Deadline.Latest())
+}
+
+// wasClosed reports whether t was past the deadline as it then stood, so that
+// extending a deadline afterwards cannot excuse a late correction.
+func (q *Question) wasClosed(t time.Time) bool {
+	return slices.ContainsFunc(q.reopened, func(c closure) bool { return t.After(c.from) && t.Before(c.to) })
 }
 
 // Case returns what a rule needs to judge the candidate.

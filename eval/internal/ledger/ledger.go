@@ -53,8 +53,11 @@ type Question struct {
 	OutcomeCorrected bool
 
 	answered time.Time   // when its first outcome was recorded; zero if none was
-	knownAt  record.Time // of its last outcome, even if that was withdrawn
+	knownAt  record.Time // the earliest that any version of its outcome gave
+	reopened []closure   // when it was past a deadline that was then changed
 }
+
+type closure struct{ from, to time.Time }
 
 // A Correction is a correction in its context. That of a forecast has its
 // context only once the forecast has been streamed.

@@ -72,7 +72,10 @@ func (l *Ledger) settleOutcome(q *Question, o *outcome) {
 }
 
 func (q *Question) answer(o *record.Outcome, id record.ID, position int64, recorded time.Time) {
-	q.Outcome, q.OutcomeID, q.OutcomePosition, q.knownAt = o, id, position, o.KnownAt
+	q.Outcome, q.OutcomeID, q.OutcomePosition = o, id, position
+	if q.knownAt.IsZero() || (!o.KnownAt.IsZero() && o.KnownAt.Compare(q.knownAt) < 0) {
+		q.knownAt = o.KnownAt // so that moving it later cannot excuse hindsight
+	}
 	if q.answered.IsZero() {
 		q.answered = recorded
 	}
@@ -105,6 +108,9 @@ func (l *Ledger) settleQuestion(q *Question) {
 			return
 		}
 		if applies {
+			if q.Closed(c.Recorded) {
+				q.reopened = append(q.reopened, closure{q.Fields.Deadline.Latest(), c.Recorded})
+			}
 			fields, replaced := c.Record.Replacement.(record.Question)
 			if q.Position, q.Withdrawn = c.Position, !replaced; replaced {
 				q.Fields = fields
