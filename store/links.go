@@ -1,6 +1,7 @@
 package store
 
 import (
+	"errors"
 	"fmt"
 
 	"github.com/scorebook/scorebook/store/record"
@@ -64,6 +65,9 @@ func (l *linker) checkAbout(v *view, question record.ID, evidence []record.ID, p
 
 func (l *linker) checkCorrection(v *view, c record.Correction, position int64) (int64, error) {
 	target, err := v.earlier(c.Corrects, position)
+	if errors.Is(err, ErrNotFound) {
+		return 0, fmt.Errorf("%w (a replacement has no ID in the log: name the correction that holds it)", err)
+	}
 	if err != nil {
 		return 0, err
 	}

@@ -71,7 +71,7 @@ func (b *Book) attach(path string) error {
 	info, err := os.Stat(path)
 	switch {
 	case errors.Is(err, fs.ErrNotExist) && !b.options.readOnly:
-		b.created, err = create(path)
+		b.created, err = create(path, !b.options.temporary)
 	case err == nil && (!info.Mode().IsRegular() || info.Size() == 0):
 		err = fmt.Errorf("%w: it is empty, or not a regular file", ErrNotStore)
 	}
@@ -135,10 +135,10 @@ func openError(err error) error {
 // create makes an empty store under another name and then links it into place,
 // so that a full disk or a crash leaves no half-made file at path. It reports
 // false if another process got there first.
-func create(path string) (created bool, err error) {
+func create(path string, durable bool) (created bool, err error) {
 	draft := fmt.Sprintf("%s.%d-%d.new", path, os.Getpid(), time.Now().UnixNano())
 	defer os.Remove(draft)
-	db, err := bolt.Open(draft, 0o666, nil)
+	db, err := bolt.Open(draft, 0o666, &bolt.Options{NoSync: !durable, NoGrowSync: !durable})
 	if err != nil {
 		return false, err
 	}
@@ -152,6 +152,9 @@ func create(path string) (created bool, err error) {
 		if err := os.Rename(draft, path); err != nil { // FAT and some network drives have no links
 			return false, err
 		}
+	}
+	if !durable {
+		return true, nil
 	}
 	return true, syncDirectory(filepath.Dir(path))
 }

@@ -113,6 +113,7 @@ func (a *app) compare() *cobra.Command {
 			return a.withReport(ctx, &e, func() error {
 				all, err := analysis.Compare(ctx, e.report, spec)
 				if err != nil {
+					a.advise(e.report)
 					return err
 				}
 				var value any = all

@@ -104,6 +104,7 @@ func (a *app) reproduce() *cobra.Command {
 				}
 				if len(findings) == 0 {
 					a.warn("note: no result has been saved: evaluate --save saves one")
+					return cmp.Or[error](a.emit(findings, func(*printer) {}), unavailable) // nothing checked is no pass
 				}
 				return a.reportFindings(findings, findings)
 			})

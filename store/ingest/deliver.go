@@ -2,6 +2,9 @@ package ingest
 
 import (
 	"errors"
+	"fmt"
+	"maps"
+	"slices"
 
 	"golang.org/x/sync/errgroup"
 
@@ -66,7 +69,17 @@ func (t *table) deliver() error {
 	if err := group.Wait(); err != nil {
 		return err
 	}
+	t.doubtPercent()
 	return t.pending.flush(t.im)
+}
+
+// doubtPercent notes forecasters whose percentages look like fractions.
+func (t *table) doubtPercent() {
+	maps.DeleteFunc(t.greatest, func(_ string, p record.Probability) bool { return p > 0.01 })
+	if len(t.greatest) > 0 {
+		t.im.account.Notes = append(t.im.account.Notes, fmt.Sprintf("%s: with --percent, no probability of %.200q is over 1%%: "+
+			"if they are fractions, import them apart, without it", t.file.name, slices.Sorted(maps.Keys(t.greatest))))
+	}
 }
 
 func (t *table) parse(p *parser, skip string, row *parsedRow) {
@@ -96,6 +109,9 @@ func (t *table) apply(p *parser, row *parsedRow, last **question) (err error) {
 	}
 	if row.fault != nil {
 		return row.fault
+	}
+	if p, ok := row.forecast.Output.(record.Probability); ok && im.opts.Percent {
+		t.greatest[row.forecast.Forecaster] = max(t.greatest[row.forecast.Forecaster], p)
 	}
 	q := *last
 	if q == nil || q.key != row.key {

@@ -52,6 +52,9 @@ func newCSVGrid(ctx context.Context, f *file, delimiters string, opts *Options) 
 					known[bare(name)], central = true, central || !ok || f == colQuestion || f == colProbability
 				}
 			}
+			if len(known) == 1 && (known["y"] || known["p"]) && above > 0 && len(row.Cells) > 1 {
+				continue // more likely a value than a header
+			}
 			if len(known) > best {
 				best, g.header, g.line, g.titles, g.delimiter = len(known), slices.Clone(row.Cells), row.Line, above, delimiter
 			}

@@ -3,6 +3,7 @@ package ingest
 import (
 	"cmp"
 	"context"
+	"fmt"
 	"maps"
 	"slices"
 	"time"
@@ -11,6 +12,7 @@ import (
 	"golang.org/x/text/encoding/htmlindex"
 
 	"github.com/scorebook/scorebook/store"
+	"github.com/scorebook/scorebook/store/record"
 )
 
 // A reader knows one file's format. An import asks every file to describe its
@@ -154,5 +156,20 @@ func (im *importer) run(batch *store.Batch) error {
 	if len(im.refusal.Faults) > 0 {
 		return &im.refusal
 	}
+	im.noteSurprises()
 	return nil
+}
+
+// noteSurprises points out what a slip of typing would have caused.
+func (im *importer) noteSurprises() {
+	account := &im.account
+	strangers := slices.DeleteFunc(im.order, func(q *question) bool { return !q.fresh || q.fields != nil })
+	if len(strangers) > 0 && im.batch.Before().Size() > 0 {
+		account.Notes = append(account.Notes, fmt.Sprintf("questions that the store lacked were made from their keys alone: %d, such as %q; "+
+			"keys must match exactly, and --dry-run shows this without writing", len(strangers), strangers[0].key))
+	}
+	if slices.ContainsFunc(account.Changes, func(c Change) bool { return c.Kind != record.KindOutcome }) {
+		account.Notes = append(account.Notes, "a forecast or question that is corrected after its outcome is scored as it was, "+
+			"unless the evaluation has --accept-late-corrections")
+	}
 }

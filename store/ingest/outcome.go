@@ -31,7 +31,11 @@ func (q *question) answer(said outcome) error {
 		o.answer, o.at = said.answer, said.at
 	}
 	if said.answer != nil && !reflect.DeepEqual(said.answer, o.answer) {
-		return said.at.fault("question %q has two outcomes: %v here, and %v at %v", q.key, said.answer, o.answer, o.at)
+		advice := "give it one"
+		if q.questionType() == record.Categorical {
+			advice = "with labels, every row's outcome is the winning label, not 1 or 0"
+		}
+		return said.at.fault("question %q has two outcomes: %v here, and %v at %v: %s", q.key, said.answer, o.answer, o.at, advice)
 	}
 	if o.knownAt = cmp.Or(o.knownAt, said.knownAt); o.knownAt != cmp.Or(said.knownAt, o.knownAt) {
 		return said.at.fault("question %q has two times for known_at: %v here, and %v on an earlier row", q.key, said.knownAt, o.knownAt)

@@ -105,7 +105,7 @@ func (im *importer) meet(position int64) bool {
 
 func twice(q *question, f *record.Forecast, at place) error {
 	return at.fault("an earlier row gives a different forecast by %q on %q with the same issue time (%v): "+
-		"tell them apart with an issued_at or a sample column", f.Forecaster, q.key, f.IssuedAt)
+		"tell them apart with a forecaster, an issued_at or a sample column, which --column can map", f.Forecaster, q.key, f.IssuedAt)
 }
 
 // madeFormerly reports whether f is stored under an earlier meaning of its

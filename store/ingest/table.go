@@ -16,6 +16,7 @@ import (
 
 	"github.com/scorebook/scorebook/store/ingest/internal/cell"
 	"github.com/scorebook/scorebook/store/ingest/internal/text"
+	"github.com/scorebook/scorebook/store/record"
 )
 
 // A table reads a grid whose rows are forecasts, outcomes, questions or all three.
@@ -30,10 +31,11 @@ type table struct {
 	orders     [fieldCount]func() cell.Orders
 	marks      func() cell.Marks
 	pending    distributions
+	greatest   map[string]record.Probability // by forecaster, if bare probabilities are percentages
 }
 
 func newTable(im *importer, f *file, format Format) (_ *table, err error) {
-	t := &table{im: im, file: f}
+	t := &table{im: im, file: f, greatest: map[string]record.Probability{}}
 	switch format {
 	case CSV:
 		t.grid, err = newCSVGrid(im.ctx, f, ",;\t|", &im.opts)
@@ -75,13 +77,14 @@ func (t *table) fillGaps() error {
 		}
 		t.digest = hex.EncodeToString(hash.Sum(nil)[:6])
 		account.Cautions = append(account.Cautions, t.file.name+": there is no question column, so each row is a question of its own, "+
-			"which cannot be paired or revised: name the key with --column question=HEADER")
+			"which cannot be paired or revised: to name the key, import into a new store with --column question=HEADER "+
+			"(in this one, each row would count twice)")
 	}
 	if t.hasOutput() && !l.has(colForecaster, colForecaster) {
 		base := filepath.Base(t.file.name)
 		t.forecaster = strings.TrimSuffix(base, filepath.Ext(base))
 		account.Cautions = append(account.Cautions, fmt.Sprintf("%s: there is no forecaster column, so the forecaster is %q: "+
-			"name it with --set forecaster=NAME", t.file.name, t.forecaster))
+			"--set forecaster=NAME or --column forecaster=HEADER names it (in a new store, or each row would count twice)", t.file.name, t.forecaster))
 	}
 	return nil
 }
