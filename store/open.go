@@ -4,8 +4,10 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
+	"math/bits"
 	"os"
 	"path/filepath"
+	"runtime"
 	"sync/atomic"
 	"time"
 
@@ -81,6 +83,7 @@ func (b *Book) attach(path string) error {
 	if err != nil {
 		return openError(err)
 	}
+	b.db.AllocSize = 64 << 10 // or the file would grow by 16 MiB at its first write
 	held, err := b.file.Stat()
 	if err != nil {
 		return err
@@ -101,12 +104,19 @@ func (b *Book) attach(path string) error {
 }
 
 func (b *Book) boltOptions() *bolt.Options {
+	// Room to grow spares a large write the copying that each remap costs.
+	// Windows would make the file itself that large.
+	room := 0
+	if !b.options.readOnly && runtime.GOOS != "windows" && bits.UintSize == 64 {
+		room = 256 << 20
+	}
 	return &bolt.Options{
-		Timeout:      b.options.timeout,
-		ReadOnly:     b.options.readOnly,
-		NoSync:       b.options.temporary,
-		NoGrowSync:   b.options.temporary,
-		FreelistType: bolt.FreelistArrayType,
+		InitialMmapSize: room,
+		Timeout:         b.options.timeout,
+		ReadOnly:        b.options.readOnly,
+		NoSync:          b.options.temporary,
+		NoGrowSync:      b.options.temporary,
+		FreelistType:    bolt.FreelistArrayType,
 		OpenFile: func(name string, flag int, mode os.FileMode) (_ *os.File, err error) {
 			b.file, err = os.OpenFile(name, flag&^os.O_CREATE, mode)
 			if errors.Is(err, fs.ErrNotExist) && !b.options.readOnly {

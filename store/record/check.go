@@ -108,6 +108,9 @@ func (c *checker) id(field string, id ID) {
 }
 
 func (c *checker) ids(field string, ids []ID) {
+	if len(ids) == 0 {
+		return
+	}
 	c.count(field, len(ids), maxReferences)
 	if slices.Contains(ids, ID{}) {
 		c.fail(field, "holds a zero ID")

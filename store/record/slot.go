@@ -1,6 +1,9 @@
 package record
 
-import "encoding/binary"
+import (
+	"crypto/sha256"
+	"encoding/binary"
+)
 
 // A Slot is a place that only one record can take in a log: a digest of the
 // fields that say what the record is about. The zero Slot is no place.
@@ -27,7 +30,7 @@ func SlotOf(r Record) Slot {
 	default:
 		return Slot{}
 	}
-	return Slot(Sum(key))
+	return sha256.Sum256(key) // on so few bytes it is quicker than BLAKE3, and allocates nothing
 }
 
 func appendNames(key []byte, names ...string) []byte {

@@ -6,6 +6,7 @@ import (
 	"bytes"
 	"fmt"
 	"io"
+	"strings"
 )
 
 // Limits on what is read.
@@ -59,8 +60,10 @@ func (w *window) tooLong() error {
 func (w *window) take(offset int64, lead string) (text []byte, line int) {
 	used := w.unused[:offset-w.offset]
 	w.unused, w.offset = w.unused[len(used):], offset
-	text = bytes.TrimLeft(used, lead)
-	w.lines += bytes.Count(used[:len(used)-len(text)], newline)
+	if text = used; len(used) > 0 && strings.IndexByte(lead, used[0]) >= 0 {
+		text = bytes.TrimLeft(used, lead)
+		w.lines += bytes.Count(used[:len(used)-len(text)], newline)
+	}
 	line = w.lines + 1
 	w.lines += bytes.Count(text, newline)
 	return text, line
