@@ -51,7 +51,7 @@ func (f *Finding) compare(saved, computed record.Result, tolerance float64) erro
 
 // compareRows notes in f the rows that differ. Every saved block is read, but
 // only those that differ from the computed ones are unpacked.
-func (s *session) compareRows(saved []record.ID, computed []record.Record, tolerance float64, f *Finding) error {
+func (s *reproducer) compareRows(saved []record.ID, computed []record.Record, tolerance float64, f *Finding) error {
 	unmatched := map[int64]record.Block{}
 	for _, r := range computed {
 		block, _ := r.(record.Block)

@@ -11,7 +11,7 @@ import (
 // ranking computes a day's snapshot again, and with it every official outcome.
 // It takes the tiers held the day before from that day's snapshot, which is a
 // result of its own.
-func (s *session) ranking(ctx context.Context, saved record.Result, f *Finding) error {
+func (s *reproducer) ranking(ctx context.Context, saved record.Result, f *Finding) error {
 	computed, err := ranking.Recompute(ctx, s.log, f.ID)
 	if err != nil {
 		return refused(ctx, err, f)

@@ -67,13 +67,13 @@ type RowDifference struct {
 // your own, pass that rule. The error is for what interrupted the attempt, such
 // as the end of ctx.
 func Result(ctx context.Context, log store.Snapshot, id record.ID, own ...rules.Rule) (Finding, error) {
-	return (&session{log: log, own: own}).reproduce(ctx, id)
+	return (&reproducer{log: log, own: own}).reproduce(ctx, id)
 }
 
 // All reproduces every result, in the order of the log. A damaged stretch that
 // may hold results is one [Unavailable] finding, with a zero ID.
 func All(ctx context.Context, log store.Snapshot, own ...rules.Rule) ([]Finding, error) {
-	findings, s := []Finding{}, session{log: log, own: own}
+	findings, s := []Finding{}, reproducer{log: log, own: own}
 	for entry, err := range log.Scan(ctx, store.Query{Kinds: []record.Kind{record.KindResult}}) {
 		var f Finding
 		if err == nil {
@@ -92,7 +92,7 @@ func All(ctx context.Context, log store.Snapshot, own ...rules.Rule) ([]Finding,
 // Report returns a saved evaluation's report, computed again. It is nil unless
 // the finding is a [Match].
 func Report(ctx context.Context, log store.Snapshot, id record.ID, own ...rules.Rule) (*eval.Report, Finding, error) {
-	s := session{log: log, own: own}
+	s := reproducer{log: log, own: own}
 	f, err := s.reproduce(ctx, id)
 	if err != nil || f.Status != Match {
 		return nil, f, err

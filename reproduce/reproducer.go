@@ -13,9 +13,9 @@ import (
 	"github.com/scorebook/scorebook/store/record"
 )
 
-// A session reproduces results one after another. It keeps what the next one
+// A reproducer reproduces results one after another. It keeps what the next one
 // is likely to share with the last.
-type session struct {
+type reproducer struct {
 	log store.Snapshot
 	own []rules.Rule
 
@@ -24,7 +24,7 @@ type session struct {
 	report   *eval.Report  // its report
 }
 
-func (s *session) reproduce(ctx context.Context, id record.ID) (Finding, error) {
+func (s *reproducer) reproduce(ctx context.Context, id record.ID) (Finding, error) {
 	f := Finding{ID: id}
 	saved, err := store.Load[record.Result](s.log, id)
 	if err == nil {
@@ -41,7 +41,7 @@ func (s *session) reproduce(ctx context.Context, id record.ID) (Finding, error) 
 	return f, nil
 }
 
-func (s *session) countAfter(ctx context.Context, from int64, f *Finding) error {
+func (s *reproducer) countAfter(ctx context.Context, from int64, f *Finding) error {
 	inputs := []record.Kind{record.KindQuestion, record.KindForecast, record.KindOutcome,
 		record.KindCorrection, record.KindEvidence, record.KindDocument}
 	for entry, err := range s.log.Scan(ctx, store.Query{From: from, Kinds: inputs}) {
@@ -59,7 +59,7 @@ func (s *session) countAfter(ctx context.Context, from int64, f *Finding) error 
 	return nil
 }
 
-func (s *session) recompute(ctx context.Context, saved record.Result, f *Finding) error {
+func (s *reproducer) recompute(ctx context.Context, saved record.Result, f *Finding) error {
 	pinned := s.log.First(saved.Prefix.Size)
 	if s.rehashed != saved.Prefix {
 		actual, err := pinned.Rehash(ctx)
@@ -91,7 +91,7 @@ func refused(ctx context.Context, err error, f *Finding) error {
 	return nil
 }
 
-func (s *session) evaluation(ctx context.Context, pinned store.Snapshot, saved record.Result, f *Finding) error {
+func (s *reproducer) evaluation(ctx context.Context, pinned store.Snapshot, saved record.Result, f *Finding) error {
 	spec, err := eval.SpecOf(saved, s.own...)
 	if err != nil {
 		return err
@@ -112,7 +112,7 @@ func (s *session) evaluation(ctx context.Context, pinned store.Snapshot, saved r
 	return nil
 }
 
-func (s *session) analysis(ctx context.Context, saved record.Result, f *Finding) error {
+func (s *reproducer) analysis(ctx context.Context, saved record.Result, f *Finding) error {
 	spec, err := analysis.SpecOf(saved)
 	if err != nil {
 		return err
