@@ -31,7 +31,9 @@ func run(ctx context.Context, fixtures, work string) error {
 		return err
 	}
 	defer book.Close()
-	file := func(name string) ingest.Source { return ingest.File(filepath.Join(fixtures, "corrected-outcome", name)) }
+	file := func(name string) ingest.Source {
+		return ingest.File(filepath.Join(fixtures, "corrected-outcome", name))
+	}
 
 	if _, err := ingest.Import(ctx, book, ingest.Options{}, file("questions.csv"), file("forecasts.csv"), file("outcomes.csv")); err != nil {
 		return err
