@@ -40,7 +40,7 @@ func (a *app) score() *cobra.Command {
   scorebook score games.csv --store games.book --column probability=prob1 --column outcome=won`,
 		cobra.MinimumNArgs(1), func(ctx context.Context, paths []string) error {
 			how := scratch
-			if e.save, e.lenient = a.storeFlag != "", !strict && e.spec.Waive == 0; e.save {
+			if e.save, e.lenient = a.storeFlag != "", e.lenient || (!strict && e.spec.Waive == 0); e.save {
 				how = creating
 			}
 			return a.withBook(ctx, how, func(book *store.Book) error {
@@ -58,7 +58,7 @@ func (a *app) score() *cobra.Command {
 	e.addSpecFlags(c.Flags())
 	summaryFlags(c.Flags(), &spec)
 	c.Flags().BoolVar(&strict, "strict", false, "exclude rows whose question or times cannot be checked")
-	c.Flags().Bool("lenient", true, "score rows whose question or times cannot be checked")
+	c.Flags().BoolVar(&e.lenient, "lenient", false, "score such rows, as is the default unless --strict or --waive is given")
 	c.MarkFlagsMutuallyExclusive("strict", "lenient")
 	return c
 }

@@ -23,6 +23,7 @@ import (
 
 func main() {
 	paceCollector()
+	signal.Ignore(syscall.SIGPIPE) // so that "| head" is an error, after which temporary files are removed
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
 	context.AfterFunc(ctx, stop) // a second signal kills at once
 	os.Exit(int(run(ctx, os.Args[1:], os.Stdin, os.Stdout, os.Stderr)))
@@ -62,6 +63,9 @@ func run(ctx context.Context, args []string, stdin io.Reader, stdout, stderr io.
 	}
 	if printed, ok := errors.AsType[status](err); ok {
 		return printed
+	}
+	if errors.Is(err, syscall.EPIPE) && a.emitted {
+		return refused // whoever was reading has gone
 	}
 	code := refused
 	if given, ok := errors.AsType[statusError](err); ok {
