@@ -50,7 +50,9 @@ func (t *table) deliver() error {
 				return ctx.Err()
 			}
 		})
-		full <- rows
+		if len(rows) > 0 { // a batch that is none of ours would find no room among the spares
+			full <- rows
+		}
 		return nil
 	})
 	group.Go(func() error {

@@ -1,6 +1,7 @@
 package ingest_test
 
 import (
+	"bytes"
 	"context"
 	"errors"
 	"fmt"
@@ -199,6 +200,22 @@ func TestNightlyImports(t *testing.T) {
 			t.Fatalf("night %d: got %s, %v; want %s", i, got, err, night.want)
 		}
 	}
+}
+
+// An import is mostly cancelled while its parser waits for the slower writer.
+func TestACancelledImportEndsAndChangesNothing(t *testing.T) {
+	text := []byte("question,p\n")
+	for i := range 100_000 {
+		text = fmt.Appendf(text, "%d,0.7\n", i)
+	}
+	book := newBook(t)
+	ctx, cancel := context.WithCancel(t.Context())
+	defer cancel()
+	ctx = store.WithProgress(ctx, func(store.Progress) { time.AfterFunc(time.Millisecond, cancel) })
+	if _, err := ingest.Import(ctx, book, ingest.Options{}, ingest.Reader("t", bytes.NewReader(append(text, text[11:]...)))); !errors.Is(err, context.Canceled) {
+		t.Error(err)
+	}
+	wantExactly(t, "cancelled", book)
 }
 
 // FuzzImport checks that any file is refused, or is stored soundly and is then already present.
