@@ -66,13 +66,6 @@ func (p *parser) amend(log store.Snapshot, value record.Record) (record.Record, 
 		if remarks := p.forecast(&f); remarks != "" {
 			return nil, errors.New("a forecast has one output")
 		}
-		var slot filler
-		fill(&slot, "forecaster", &f.Forecaster, stored.Forecaster)
-		fill(&slot, "run", &f.Run, stored.Run)
-		fill(&slot, "sample", &f.Sample, stored.Sample)
-		fill(&slot, "condition", &f.Condition, stored.Condition)
-		fill(&slot, "issued_at", &f.IssuedAt, stored.IssuedAt)
-		f.Question = stored.Question
 		fillForecast(&f, &stored) // the store refuses a change of slot
 		return f, p.only(colPoint, colLatency, f.Kind())
 	case record.Outcome:

@@ -51,6 +51,12 @@ func fillQuestion(into, from *record.Question) (clash string) {
 
 func fillForecast(into, from *record.Forecast) (clash string) {
 	var f filler
+	fill(&f, "question", &into.Question, from.Question)
+	fill(&f, "forecaster", &into.Forecaster, from.Forecaster)
+	fill(&f, "run", &into.Run, from.Run)
+	fill(&f, "sample", &into.Sample, from.Sample)
+	fill(&f, "condition", &into.Condition, from.Condition)
+	fill(&f, "issued_at", &into.IssuedAt, from.IssuedAt)
 	fill(&f, "forecaster_type", &into.ForecasterType, from.ForecasterType)
 	fill(&f, "family", &into.Family, from.Family)
 	fill(&f, "cutoff", &into.Cutoff, from.Cutoff)
