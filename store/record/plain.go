@@ -19,9 +19,12 @@ func (q *Question) code(c *coder) bool {
 	c.time(9, &q.Deadline)
 	c.time(10, &q.GradingDeadline)
 	c.text(11, &q.Cluster)
+	if !c.finish() || len(q.Labels) > 0 || len(q.Tags) > 0 {
+		return false
+	}
 	var valid checker
 	q.check(&valid)
-	return c.finish() && valid.fault == nil && len(q.Labels) == 0 && len(q.Tags) == 0
+	return valid.fault == nil
 }
 
 func (f *Forecast) code(c *coder) bool {
@@ -38,10 +41,13 @@ func (f *Forecast) code(c *coder) bool {
 	if c.number(10, (*float64)(&p)); c.reading {
 		f.Output, ok = p, true
 	}
+	if !c.finish() || !ok || f.Family == f.Forecaster ||
+		f.Raw != nil || f.Fallback || f.Cost != nil || f.Latency != nil || len(f.Evidence) > 0 || len(f.Tags) > 0 {
+		return false
+	}
 	var valid checker
 	valid.forecast(f)
-	return c.finish() && valid.fault == nil && ok && f.Family != f.Forecaster &&
-		f.Raw == nil && !f.Fallback && f.Cost == nil && f.Latency == nil && len(f.Evidence) == 0 && len(f.Tags) == 0
+	return valid.fault == nil
 }
 
 func (o *Outcome) code(c *coder) bool {
@@ -51,9 +57,12 @@ func (o *Outcome) code(c *coder) bool {
 		o.Answer, ok = value, true
 	}
 	c.time(5, &o.KnownAt)
+	if !c.finish() || !ok || len(o.Evidence) > 0 {
+		return false
+	}
 	var valid checker
 	o.check(&valid)
-	return c.finish() && valid.fault == nil && ok && len(o.Evidence) == 0
+	return valid.fault == nil
 }
 
 // appendPlain appends r if it is valid and plain.
