@@ -11,6 +11,11 @@ import (
 	"github.com/scorebook/scorebook/store/record"
 )
 
+// conclusions returns the commands that draw conclusions from an evaluation.
+func (a *app) conclusions() []*cobra.Command {
+	return []*cobra.Command{a.calibration(), a.compare(), a.leaderboard(), a.report(), a.rows()}
+}
+
 // conclude saves an analysis if that was asked for, and prints it under its evaluation.
 func (a *app) conclude(ctx context.Context, e *evaluation, spec analysis.Spec, value any, text func(p *printer, saved record.ID)) error {
 	id, err := e.keep(ctx, spec)

@@ -1,0 +1,46 @@
+package main
+
+import (
+	"context"
+
+	"github.com/spf13/cobra"
+
+	"github.com/scorebook/scorebook/eval/analysis"
+	"github.com/scorebook/scorebook/store"
+	"github.com/scorebook/scorebook/store/ingest"
+)
+
+func (a *app) score() *cobra.Command {
+	var (
+		e      evaluation
+		opts   ingest.Options
+		spec   analysis.SummarySpec
+		strict bool
+	)
+	c := a.command("score FILE...", "Import, evaluate and summarise; keeps nothing unless --store is given",
+		`  scorebook score forecasts.csv
+  scorebook score games.csv --store games.book --column probability=prob1 --column outcome=won`,
+		cobra.MinimumNArgs(1), func(ctx context.Context, paths []string) error {
+			how := scratch
+			if e.save, e.lenient = a.storeFlag != "", e.lenient || (!strict && e.spec.Waive == 0); e.save {
+				how = creating
+			}
+			return a.withBook(ctx, how, func(book *store.Book) error {
+				account, err := a.ingest(ctx, book, opts, paths, e.save)
+				if err != nil {
+					return err
+				}
+				if err := e.load(ctx, book); err != nil {
+					return err
+				}
+				return a.summarize(ctx, &e, spec, &account, opts)
+			})
+		})
+	importFlags(c.Flags(), &opts)
+	e.addSpecFlags(c.Flags())
+	summaryFlags(c.Flags(), &spec)
+	c.Flags().BoolVar(&strict, "strict", false, "exclude rows whose question or times cannot be checked")
+	c.Flags().BoolVar(&e.lenient, "lenient", false, "score such rows, as is the default unless --strict or --waive is given")
+	c.MarkFlagsMutuallyExclusive("strict", "lenient")
+	return c
+}
