@@ -3,7 +3,7 @@ package render
 import (
 	"bytes"
 	"context"
-	_ "embed"
+	"embed"
 	"encoding/base64"
 	"fmt"
 	"html/template"
@@ -75,10 +75,10 @@ type diagram struct {
 	Plot Plot
 }
 
-//go:embed page.html
-var pageSource string
+//go:embed *.html
+var templateFiles embed.FS
 
-var pageTemplate = template.Must(template.New("page").Funcs(template.FuncMap{
+var pageTemplate = template.Must(template.New("page.html").Funcs(template.FuncMap{
 	"figure":  figureText,
 	"percent": func(f eval.Figure) string { return formatFigure(f, "%.0f%%", 100) },
 	"interval": func(i analysis.Interval) string {
@@ -95,7 +95,7 @@ var pageTemplate = template.Must(template.New("page").Funcs(template.FuncMap{
 		err := p.Write(&svg, SVG)
 		return template.URL("data:image/svg+xml;base64," + base64.StdEncoding.EncodeToString(svg.Bytes())), err
 	},
-}).Parse(pageSource))
+}).ParseFS(templateFiles, "*.html"))
 
 func figureText(f eval.Figure) string { return formatFigure(f, "%.4f", 1) }
 
