@@ -54,7 +54,7 @@ series: madecoin
 `}
 
 func main() {
-	if err := run(context.Background(), os.Stdout, os.Args[1:]); err != nil {
+	if err := run(context.Background(), os.Stdout, 366, os.Args[1:]); err != nil {
 		log.Fatal(err)
 	}
 }
@@ -71,7 +71,7 @@ type year struct {
 
 func (y *year) say(format string, args ...any) { _, _ = fmt.Fprintf(y.out, format+"\n", args...) }
 
-func run(ctx context.Context, out io.Writer, args []string) (err error) {
+func run(ctx context.Context, out io.Writer, days int, args []string) (err error) {
 	y := &year{world: world{chance: rand.New(rand.NewPCG(20, 31))}, out: out}
 	// The store's clock is the benchmark's clock.
 	if len(args) == 0 {
@@ -97,7 +97,7 @@ func run(ctx context.Context, out io.Writer, args []string) (err error) {
 		}
 		y.config.Templates = append(y.config.Templates, t)
 	}
-	for day := range 366 {
+	for day := range days {
 		y.unix.Store(firstDay.AddDate(0, 0, day).Unix())
 		if err := y.day(ctx); err != nil {
 			return err

@@ -15,13 +15,13 @@ import (
 // The simulated year's events.
 var (
 	firstDay    = time.Date(2031, time.January, 1, 6, 0, 0, 0, time.UTC)
-	outageStart = time.Date(2031, time.May, 12, 0, 0, 0, 0, time.UTC)
+	outageStart = time.Date(2031, time.February, 10, 0, 0, 0, 0, time.UTC)
 	outageEnd   = outageStart.AddDate(0, 0, 4)
 	slumpStart  = time.Date(2031, time.August, 1, 0, 0, 0, 0, time.UTC)
-	revisedOn   = time.Date(2031, time.September, 22, 0, 0, 0, 0, time.UTC)
+	revisedOn   = time.Date(2031, time.April, 7, 0, 0, 0, 0, time.UTC)
 )
 
-const revisedWeek = "2031-09-13"
+const revisedWeek = "2031-03-29"
 
 // A world is a clock, two made-up data sources, and 200 made-up forecasters.
 type world struct {
