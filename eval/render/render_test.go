@@ -3,7 +3,6 @@ package render_test
 import (
 	"bytes"
 	"context"
-	"encoding/csv"
 	"encoding/xml"
 	"fmt"
 	"math"
@@ -11,7 +10,6 @@ import (
 	"os/exec"
 	"path/filepath"
 	"regexp"
-	"strconv"
 	"strings"
 	"testing"
 
@@ -81,11 +79,6 @@ func TestNamesStayText(t *testing.T) {
 			}
 		}
 	}
-	var text bytes.Buffer
-	must(0, render.Rows(t.Context(), &text, report, render.CSV))
-	if rows := must(csv.NewReader(&text).ReadAll()); rows[0][5] != "forecaster" || rows[3][5] != "'=1+1" || rows[1][16] != "awaiting_outcome" {
-		t.Error(rows[:4])
-	}
 }
 
 func TestPagesOfAwkwardReports(t *testing.T) {
@@ -96,21 +89,6 @@ func TestPagesOfAwkwardReports(t *testing.T) {
 		html := regexp.MustCompile(`src="[^"]*"`).ReplaceAllString(page(t, evaluate(table, rules.BinaryLogV1)), "")
 		if !strings.Contains(html, want) || strings.Contains(html, "NaN") {
 			t.Errorf("%q: the page lacks %q, or has NaN", table, want)
-		}
-	}
-}
-
-func TestDuckDBGetsOurMean(t *testing.T) {
-	duckdb, report := program(t, "duckdb"), crowd(3, 50)
-	for _, format := range []render.RowFormat{render.Parquet, render.CSV, render.JSONLines} {
-		var content bytes.Buffer
-		must(0, render.Rows(t.Context(), &content, report, format))
-		path := filepath.Join(t.TempDir(), "rows."+string(format))
-		must(0, os.WriteFile(path, content.Bytes(), 0o600))
-		query := fmt.Sprintf("SET autoinstall_known_extensions = false; SELECT count(*), avg(loss) FROM '%s'", path)
-		n, mean, _ := strings.Cut(strings.TrimSpace(string(must(exec.CommandContext(t.Context(), duckdb, "-csv", "-noheader", "-c", query).Output()))), ",")
-		if n != "151" || math.Abs(must(strconv.ParseFloat(mean, 64))-report.Mean.Value) > 1e-12 {
-			t.Errorf("%s: %s rows with mean %s, want 151 with %v", format, n, mean, report.Mean.Value)
 		}
 	}
 }
@@ -148,17 +126,4 @@ func BenchmarkPage(b *testing.B) {
 	for b.Loop() {
 		b.ReportMetric(float64(len(page(b, report))), "page-bytes")
 	}
-}
-
-func ExampleRows() {
-	report := evaluate("question,forecaster,probability,outcome\nrain,model,0.75,yes\nwind,model,0.5,annulled", rules.BinaryBrierV1)
-	var text bytes.Buffer
-	must(0, render.Rows(context.Background(), &text, report, render.CSV))
-	for _, cells := range must(csv.NewReader(&text).ReadAll()) {
-		fmt.Println(strings.Join([]string{cells[2], cells[15], cells[16], cells[19]}, ","))
-	}
-	// Output:
-	// question,status,reasons,loss
-	// rain,scored,,0.0625
-	// wind,excluded,annulled,
 }

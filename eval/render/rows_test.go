@@ -1,0 +1,55 @@
+package render_test
+
+import (
+	"bytes"
+	"context"
+	"encoding/csv"
+	"fmt"
+	"math"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"strconv"
+	"strings"
+	"testing"
+
+	"github.com/scorebook/scorebook/eval/render"
+	"github.com/scorebook/scorebook/rules"
+)
+
+func TestRowsStayText(t *testing.T) {
+	report := crowd(2, 10)
+	var text bytes.Buffer
+	must(0, render.Rows(t.Context(), &text, report, render.CSV))
+	if rows := must(csv.NewReader(&text).ReadAll()); rows[0][5] != "forecaster" || rows[3][5] != "'=1+1" || rows[1][16] != "awaiting_outcome" {
+		t.Error(rows[:4])
+	}
+}
+
+func TestDuckDBGetsOurMean(t *testing.T) {
+	duckdb, report := program(t, "duckdb"), crowd(3, 50)
+	for _, format := range []render.RowFormat{render.Parquet, render.CSV, render.JSONLines} {
+		var content bytes.Buffer
+		must(0, render.Rows(t.Context(), &content, report, format))
+		path := filepath.Join(t.TempDir(), "rows."+string(format))
+		must(0, os.WriteFile(path, content.Bytes(), 0o600))
+		query := fmt.Sprintf("SET autoinstall_known_extensions = false; SELECT count(*), avg(loss) FROM '%s'", path)
+		n, mean, _ := strings.Cut(strings.TrimSpace(string(must(exec.CommandContext(t.Context(), duckdb, "-csv", "-noheader", "-c", query).Output()))), ",")
+		if n != "151" || math.Abs(must(strconv.ParseFloat(mean, 64))-report.Mean.Value) > 1e-12 {
+			t.Errorf("%s: %s rows with mean %s, want 151 with %v", format, n, mean, report.Mean.Value)
+		}
+	}
+}
+
+func ExampleRows() {
+	report := evaluate("question,forecaster,probability,outcome\nrain,model,0.75,yes\nwind,model,0.5,annulled", rules.BinaryBrierV1)
+	var text bytes.Buffer
+	must(0, render.Rows(context.Background(), &text, report, render.CSV))
+	for _, cells := range must(csv.NewReader(&text).ReadAll()) {
+		fmt.Println(strings.Join([]string{cells[2], cells[15], cells[16], cells[19]}, ","))
+	}
+	// Output:
+	// question,status,reasons,loss
+	// rain,scored,,0.0625
+	// wind,excluded,annulled,
+}
