@@ -6,8 +6,9 @@ import (
 	"github.com/scorebook/scorebook/store/record"
 )
 
-// A State is where a slot's chain of corrections stands. Whoever brings new
-// data compares it with Value, not with the original.
+// A State is where a slot's chain of corrections stands, with every correction
+// applied, however late. Whoever brings new data compares it with Value, not
+// with the original.
 type State struct {
 	// Value is the newest value, even if it has been withdrawn since. It is nil
 	// if the slot is empty.
@@ -24,36 +25,157 @@ type State struct {
 // Standing reports whether the slot holds a value that is not withdrawn.
 func (s State) Standing() bool { return s.Value != nil && !s.Withdrawn }
 
-// forward calls visit with a record and each later one of its chain.
-func (v *view) forward(entry Entry, visit func(Entry, record.Record)) error {
-	for more := true; more; {
+// A History is the state of a chain after each of its records, oldest first.
+// The chain's first record is therefore history[0].Newest, at history[0].Position.
+type History []State
+
+// Meanings returns the last state under each of a question's meanings, oldest
+// first. The final one is the state that stands. Any chain but a question's
+// has one meaning.
+func (h History) Meanings() []State {
+	var meanings []State
+	for i, state := range h {
+		if i == len(h)-1 || h[i+1].Meaning != state.Meaning {
+			meanings = append(meanings, state)
+		}
+	}
+	return meanings
+}
+
+// Current returns the state of a slot.
+func (s Snapshot) Current(slot record.Slot) (State, error) {
+	return viewing(s, func(v *view) (State, error) { return v.current(slot) })
+}
+
+// StateOf returns the state of the chain that a record is part of. For the
+// question that a forecast or an outcome is about, use [Snapshot.StateUnder]:
+// the chain may have taken another meaning since.
+func (s Snapshot) StateOf(id record.ID) (State, error) {
+	history, err := s.History(id)
+	if err != nil {
+		return State{}, err
+	}
+	return history[len(history)-1], nil
+}
+
+// StateUnder returns a question as it last stood under one meaning, which may
+// since have been replaced. The meaning is an ID such as a forecast's or an
+// outcome's Question. If it began no meaning of a question, the error is
+// [ErrNotFound]; otherwise the state's Value is a [record.Question].
+func (s Snapshot) StateUnder(meaning record.ID) (State, error) {
+	history, err := s.History(meaning)
+	if err != nil {
+		return State{}, err
+	}
+	for _, state := range history.Meanings() {
+		if state.Meaning == meaning && state.Value.Kind() == record.KindQuestion {
+			return state, nil
+		}
+	}
+	return State{}, fmt.Errorf("%s begins no meaning of a question: %w", meaning.Short(), ErrNotFound)
+}
+
+// OutcomeOf returns the state of the outcome of the question with the given
+// key, under the meaning that stands. Its Value is nil if that meaning has had
+// no outcome. If no question has the key, the error is [ErrNotFound].
+func (s Snapshot) OutcomeOf(key string) (State, error) {
+	question, err := s.Current(record.SlotOf(record.Question{Key: key}))
+	if err != nil {
+		return State{}, err
+	}
+	if question.Value == nil {
+		return State{}, fmt.Errorf("question %q: %w", key, ErrNotFound)
+	}
+	return s.Current(record.SlotOf(record.Outcome{Question: question.Meaning}))
+}
+
+// History returns every state of the chain that a record is part of. Unless it
+// fails, there is at least one.
+func (s Snapshot) History(id record.ID) (History, error) {
+	var history History
+	err := s.walkChain(id, func(_ Entry, state State) { history = append(history, state) })
+	return history, err
+}
+
+// Chain returns the records of the chain that a record is part of: the
+// original, then each correction in turn. [Snapshot.History] says what they add up to.
+func (s Snapshot) Chain(id record.ID) ([]Entry, error) {
+	var chain []Entry
+	err := s.walkChain(id, func(entry Entry, _ State) { chain = append(chain, entry.detach()) })
+	return chain, err
+}
+
+// walkChain is [view.walkFrom] for the whole chain that a record is part of.
+func (s Snapshot) walkChain(id record.ID, visit func(Entry, State)) error {
+	member, err := s.Get(id)
+	if err != nil {
+		return err
+	}
+	return s.read(func(v *view) error {
+		first, err := v.original(member)
+		if err != nil {
+			return err
+		}
+		return v.walkFrom(first, visit)
+	})
+}
+
+// walkFrom calls visit with a record and each later one of its chain, and with
+// the state that each leaves.
+func (v *view) walkFrom(entry Entry, visit func(Entry, State)) error {
+	var version record.Version
+	for {
 		r, err := entry.Record()
 		if err != nil {
 			return err
 		}
-		visit(entry, r)
-		next := record.SlotOf(record.Correction{Corrects: entry.ID})
-		if entry, more, err = v.occupant(next, entry.Position, record.ID{}); err != nil {
+		version = version.Next(entry.ID, r)
+		visit(entry, State{
+			Value:     version.Value,
+			Withdrawn: version.Withdrawn,
+			Newest:    version.ID,
+			Position:  entry.Position,
+			Meaning:   version.Meaning,
+		})
+		correctionSlot := record.SlotOf(record.Correction{Corrects: entry.ID})
+		next, found, err := v.occupant(correctionSlot, entry.Position, record.ID{})
+		if !found {
 			return err
 		}
+		entry = next
 	}
-	return nil
 }
 
-// backward returns the first record of entry's chain, or with stopAtValue the
-// nearest one that is not a withdrawal.
-func (v *view) backward(entry Entry, stopAtValue bool) (Entry, record.Record, error) {
+// original returns the first record of entry's chain.
+func (v *view) original(entry Entry) (Entry, error) {
 	for {
 		r, err := entry.Record()
-		correction, ok := r.(record.Correction)
-		if !ok {
-			return entry, r, err
+		correction, isCorrection := r.(record.Correction)
+		if !isCorrection {
+			return entry, err
 		}
-		if stopAtValue && correction.Replacement != nil {
-			return entry, correction.Replacement, nil
+		entry, err = v.earlier(correction.Corrects, entry.Position)
+		if err != nil {
+			return Entry{}, err
 		}
-		if entry, err = v.earlier(correction.Corrects, entry.Position); err != nil {
-			return entry, nil, err
+	}
+}
+
+// valueAt returns the value that entry's chain has at entry. For a withdrawal,
+// that is the value withdrawn.
+func (v *view) valueAt(entry Entry) (record.Record, error) {
+	for {
+		r, err := entry.Record()
+		correction, isCorrection := r.(record.Correction)
+		if !isCorrection {
+			return r, err
+		}
+		if correction.Replacement != nil {
+			return correction.Replacement, nil
+		}
+		entry, err = v.earlier(correction.Corrects, entry.Position)
+		if err != nil {
+			return nil, err
 		}
 	}
 }
@@ -69,19 +191,9 @@ func (v *view) earlier(id record.ID, position int64) (Entry, error) {
 
 // stateFrom returns the state of the chain that first begins.
 func (v *view) stateFrom(first Entry) (State, error) {
-	s := State{Meaning: first.ID}
-	err := v.forward(first, func(entry Entry, r record.Record) {
-		s.Newest, s.Position = entry.ID, entry.Position
-		if correction, ok := r.(record.Correction); ok {
-			if r = correction.Replacement; correction.NewMeaning {
-				s.Meaning = entry.ID
-			}
-		}
-		if s.Withdrawn = r == nil; !s.Withdrawn {
-			s.Value = r
-		}
-	})
-	return s, err
+	var last State
+	err := v.walkFrom(first, func(_ Entry, state State) { last = state })
+	return last, err
 }
 
 func (v *view) current(slot record.Slot) (State, error) {
@@ -90,45 +202,4 @@ func (v *view) current(slot record.Slot) (State, error) {
 		return State{}, err
 	}
 	return v.stateFrom(first)
-}
-
-// Current returns the state of a slot.
-func (s Snapshot) Current(slot record.Slot) (state State, err error) {
-	err = s.read(func(v *view) error {
-		state, err = v.current(slot)
-		return err
-	})
-	return state, err
-}
-
-// StateOf returns the state of the chain that a record is part of.
-func (s Snapshot) StateOf(id record.ID) (state State, err error) {
-	err = s.fromFirst(id, func(v *view, first Entry) error {
-		state, err = v.stateFrom(first)
-		return err
-	})
-	return state, err
-}
-
-// Chain returns the whole chain that a record is part of: the original, then
-// each correction in turn.
-func (s Snapshot) Chain(id record.ID) (chain []Entry, err error) {
-	err = s.fromFirst(id, func(v *view, first Entry) error {
-		return v.forward(first, func(entry Entry, _ record.Record) { chain = append(chain, entry.detach()) })
-	})
-	return chain, err
-}
-
-func (s Snapshot) fromFirst(id record.ID, f func(v *view, first Entry) error) error {
-	member, err := s.Get(id)
-	if err != nil {
-		return err
-	}
-	return s.read(func(v *view) error {
-		first, _, err := v.backward(member, false)
-		if err != nil {
-			return err
-		}
-		return f(v, first)
-	})
 }

@@ -71,7 +71,7 @@ func (l *linker) checkCorrection(v *view, c record.Correction, position int64) (
 	if err != nil {
 		return 0, err
 	}
-	_, value, err := v.backward(target, true)
+	value, err := v.valueAt(target)
 	if err != nil {
 		return 0, err
 	}

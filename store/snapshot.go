@@ -30,6 +30,16 @@ func (s Snapshot) read(f func(*view) error) error {
 	return s.book.read(s.size, f)
 }
 
+// viewing is [Snapshot.read] for a function that returns a value.
+func viewing[T any](s Snapshot, f func(*view) (T, error)) (T, error) {
+	var value T
+	err := s.read(func(v *view) (err error) {
+		value, err = f(v)
+		return err
+	})
+	return value, err
+}
+
 // Size returns the number of records.
 func (s Snapshot) Size() int64 { return s.size }
 

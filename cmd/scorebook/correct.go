@@ -2,6 +2,7 @@ package main
 
 import (
 	"context"
+	"errors"
 	"fmt"
 
 	"github.com/spf13/cobra"
@@ -60,14 +61,10 @@ func target(log store.Snapshot, args []string, outcomeOf string) (record.ID, err
 	if len(args) > 0 {
 		return log.Find(args[0])
 	}
-	question, err := log.Current(record.SlotOf(record.Question{Key: outcomeOf}))
-	if err != nil {
-		return record.ID{}, err
-	}
-	if question.Value == nil {
+	outcome, err := log.OutcomeOf(outcomeOf)
+	if errors.Is(err, store.ErrNotFound) {
 		return record.ID{}, fmt.Errorf("no question has the key %q: 'scorebook log --kind question' lists them", outcomeOf)
 	}
-	outcome, err := log.Current(record.SlotOf(record.Outcome{Question: question.Meaning}))
 	if err == nil && outcome.Value == nil {
 		err = fmt.Errorf("question %q has no outcome to correct: import one", outcomeOf)
 	}

@@ -149,3 +149,17 @@ func TestMatchLabel(t *testing.T) {
 		}
 	}
 }
+
+func TestAQuestionClosesAfterTheLastMomentOfItsDeadline(t *testing.T) {
+	noon := time.Date(2025, 3, 1, 12, 0, 0, 0, time.UTC)
+	endOfDay := noon.Add(12*time.Hour - time.Microsecond)
+	for deadline, last := range map[Time]time.Time{At(noon): noon, Day(2025, 3, 1): endOfDay} {
+		q := Question{Deadline: deadline}
+		if q.Closed(last) || !q.Closed(last.Add(time.Microsecond)) {
+			t.Errorf("a deadline of %v does not end at %v", deadline, last)
+		}
+	}
+	if (Question{PeriodEnd: At(noon)}).Closed(endOfDay) {
+		t.Error("a question with no deadline has closed")
+	}
+}
