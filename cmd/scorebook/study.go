@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"maps"
 	"slices"
 
 	"github.com/spf13/cobra"
@@ -161,50 +160,5 @@ func (p *printer) study(s study.Status) {
 	}
 	if s.Categorical > 0 {
 		p.line("read the result: scorebook %s --run %s --rule %s", command, protocol.Name, rules.CategoricalBrierV1.Descriptor.Name)
-	}
-}
-
-func (a *app) studyTune() *cobra.Command {
-	var e evaluation
-	var spec llm.TuneSpec
-	c := a.command("tune FORECASTER", "Fit a calibration to a forecaster's raw outputs, and cross-validate it",
-		"  scorebook study tune direct --run pilot --rule categorical-brier-v1 --by-category", cobra.ExactArgs(1), func(ctx context.Context, args []string) error {
-			spec.Forecaster = args[0]
-			return a.withReport(ctx, &e, func() error {
-				a.advise(e.report)
-				tuning, err := llm.Tune(ctx, e.report, spec)
-				if err == nil {
-					_, err = e.keep(ctx, nil)
-				}
-				if err != nil {
-					return err
-				}
-				return a.emit(tuning, func(p *printer) {
-					p.evaluation(&e)
-					p.tuning(tuning)
-				})
-			})
-		})
-	e.addFlags(c.Flags())
-	c.Flags().Lookup("save").Usage = "append the evaluation that the fit rests on"
-	c.Flags().BoolVar(&spec.ByCategory, "by-category", false, "also fit each value of the tag \"category\" that has ten clusters")
-	return c
-}
-
-func (p *printer) tuning(t llm.Tuning) {
-	p.line("")
-	p.line("fitted to %s in %s; %d skipped as fallbacks or for want of one", plural(t.N, "raw output"), plural(t.Clusters, "cluster"), t.Skipped)
-	p.line("mean loss: raw %v, calibrated %v on held-out clusters (%d folds)", t.Raw, t.CrossValidated, t.Folds)
-	p.line("cross-validated gain: %v, standard error %v", t.Gain, t.SE)
-	if t.Gain.Value <= 2*t.SE.Value {
-		p.line("that is under two standard errors, so calibrating has not been shown to help")
-	}
-	p.lines(fmt.Sprintf("\ncalibration:\n  base: %g\n  slope: %g", t.Calibration.Base, t.Calibration.Slope))
-	for i, name := range slices.Sorted(maps.Keys(t.Calibration.Categories)) {
-		if i == 0 {
-			p.line("  categories:")
-		}
-		own := t.Calibration.Categories[name]
-		p.line("    %q: {base: %g, slope: %g}", name, own.Base, own.Slope)
 	}
 }
