@@ -29,6 +29,15 @@ var mayImport = map[string][]string{
 	"reproduce":      {"eval/analysis", "eval/ranking"},
 }
 
+// online lists the packages that may touch the network, by themselves or through web.
+var online = []string{"store/stamp", "eval/study", "eval/llm", "eval/benchmark"}
+
+// web is the HTTP helper. It lies under eval so that the online packages can
+// share it, and counts as the network for whoever imports it.
+const web = module + "eval/internal/web"
+
+var network = []string{"net", "net/http", web}
+
 func reaches(from, to string) bool {
 	return from == to || slices.ContainsFunc(mayImport[from], func(next string) bool { return reaches(next, to) })
 }
@@ -48,7 +57,7 @@ func list(t *testing.T, args ...string) []string {
 }
 
 func TestImportsRunOneWay(t *testing.T) {
-	online, pure := []string{"store/stamp", "eval/study", "eval/llm", "eval/benchmark"}, []string{"store/record", "store/proof", "rules", "rules/resolve"}
+	pure := []string{"store/record", "store/proof", "rules", "rules/resolve"}
 	for _, line := range list(t, "-f", `{{.ImportPath}} {{join .Imports " "}}`, "../store/...", "../rules/...", "../eval/...", "../reproduce/...") {
 		paths := strings.Fields(line)
 		from := owner(paths[0])
@@ -57,7 +66,7 @@ func TestImportsRunOneWay(t *testing.T) {
 		}
 		for _, to := range paths[1:] {
 			if (strings.HasPrefix(to, module) && !reaches(from, owner(to))) ||
-				((to == "net" || to == "net/http") && !slices.Contains(online, from)) ||
+				(slices.Contains(network, to) && !slices.Contains(online, from) && paths[0] != web) ||
 				(to == "os" && slices.Contains(pure, from)) || to == "log" {
 				t.Errorf("%s imports %s", paths[0], to)
 			}

@@ -7,7 +7,7 @@ import (
 	"os"
 	"path/filepath"
 
-	"github.com/scorebook/scorebook/eval/study/internal/strict"
+	"github.com/scorebook/scorebook/eval/internal/strict"
 )
 
 const maxFile = 8 << 20
@@ -21,17 +21,27 @@ func ReadProtocol(path string) (Protocol, error) {
 	if err != nil {
 		return p, err
 	}
-	lines, err := strict.Decode(path, text, &p)
-	if err != nil {
-		return Protocol{}, err
+	lines, faults := strict.Decode(text, &p)
+	if len(faults) > 0 {
+		return Protocol{}, fileError(path, faults[0])
 	}
 	if err = p.readEvidence(filepath.Dir(path)); err == nil {
 		_, err = p.settled()
 	}
 	if fault, ok := errors.AsType[*fieldError](err); ok {
-		return Protocol{}, fmt.Errorf("%s:%d: %w", path, lines.Of(fault.field), err)
+		return Protocol{}, fileError(path, strict.Fault{Line: lines.Of(fault.field), Field: fault.field, Problem: fault.problem})
 	}
 	return p, err
+}
+
+func fileError(path string, fault strict.Fault) error {
+	switch {
+	case fault.Line == 0:
+		return fmt.Errorf("%s %s", path, fault.Problem)
+	case fault.Field == "":
+		return fmt.Errorf("%s:%d: %s", path, fault.Line, fault.Problem)
+	}
+	return fmt.Errorf("%s:%d: %s: %s", path, fault.Line, fault.Field, fault.Problem)
 }
 
 func (p *Protocol) readEvidence(dir string) error {
