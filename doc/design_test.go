@@ -21,6 +21,7 @@ var mayImport = map[string][]string{
 	"rules/resolve":  {"store/record"},
 	"eval":           {"store", "rules"},
 	"eval/analysis":  {"eval"},
+	"eval/plan":      {"eval/analysis"},
 	"eval/ranking":   {"eval", "rules/resolve"},
 	"eval/render":    {"eval/analysis", "eval/ranking"},
 	"eval/study":     {"eval/analysis"},

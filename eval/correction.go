@@ -1,9 +1,9 @@
 package eval
 
 import (
+	"cmp"
 	"time"
 
-	"github.com/scorebook/scorebook/eval/internal/ledger"
 	"github.com/scorebook/scorebook/store/record"
 )
 
@@ -26,28 +26,30 @@ func (r *Report) Corrections() []Correction { return r.correctionsFrom(0) }
 
 func (r *Report) correctionsFrom(position int64) []Correction {
 	corrections := []Correction{}
-	for _, c := range r.ledger.Corrections {
-		if c.Question == nil || c.Position < position {
-			continue
-		}
-		forecast, _ := c.Before.(record.Forecast)
+	for c := range r.rows.Ledger.Corrections(position) {
+		before, correction := c.Before(), c.Record()
+		forecast, _ := before.(record.Forecast)
 		corrections = append(corrections, Correction{
-			c.ID, c.Position, c.Recorded, c.Before.Kind(), c.Question.Fields.Key, forecast.Forecaster,
-			describeChange(c), c.Record.Reason, c.Late,
+			ID:         c.ID,
+			Position:   c.Position,
+			Recorded:   c.Recorded,
+			Kind:       c.Kind,
+			Question:   r.rows.Ledger.Key(c.Question),
+			Forecaster: forecast.Forecaster,
+			Change:     describeChange(before, correction),
+			Reason:     correction.Reason,
+			Late:       c.Late,
 		})
 	}
 	return corrections
 }
 
-func describeChange(c *ledger.Correction) string {
+func describeChange(before record.Record, c record.Correction) string {
 	switch {
-	case c.Record.Replacement == nil:
+	case c.Replacement == nil:
 		return "withdrawn"
-	case c.Record.NewMeaning:
-		return "new meaning: " + record.Changes(c.Before, c.Record.Replacement)
+	case c.NewMeaning:
+		return "new meaning: " + record.Changes(before, c.Replacement)
 	}
-	if changes := record.Changes(c.Before, c.Record.Replacement); changes != "" {
-		return changes
-	}
-	return "reinstated"
+	return cmp.Or(record.Changes(before, c.Replacement), "reinstated")
 }

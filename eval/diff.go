@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"iter"
 	"maps"
+	"math"
 	"reflect"
 	"slices"
 
@@ -70,13 +71,12 @@ func Diff(before, after *Report) Difference {
 		},
 		movers: map[string]*mover{}, onQuestion: map[record.ID][]record.ID{}, onForecast: map[int64][]record.ID{},
 	}
-	for _, c := range longer.ledger.Corrections {
-		switch {
-		case c.Question == nil || c.Position < shorter.Prefix.Size:
-		case c.Before.Kind() == record.KindForecast:
+	for c := range longer.rows.Ledger.Corrections(shorter.Prefix.Size) {
+		if c.Kind == record.KindForecast {
 			d.onForecast[c.Origin] = append(d.onForecast[c.Origin], c.ID)
-		default:
-			d.onQuestion[c.Question.ID] = append(d.onQuestion[c.Question.ID], c.ID)
+		} else {
+			question := *longer.rows.Ledger.ID(c.Question)
+			d.onQuestion[question] = append(d.onQuestion[question], c.ID)
 		}
 	}
 	for was, is := range pairRows(before, after) {
@@ -84,7 +84,9 @@ func Diff(before, after *Report) Difference {
 	}
 	for _, name := range slices.Sorted(maps.Keys(d.movers)) {
 		m := d.movers[name]
-		m.N, m.Before, m.After = m.before.Len(), FigureOf(m.before.Mean()), FigureOf(m.after.Mean())
+		m.N = m.before.Len()
+		m.Before = FigureOf(m.before.Mean())
+		m.After = FigureOf(m.after.Mean())
 		d.Moves = append(d.Moves, m.Move)
 	}
 	return d.Difference
@@ -107,24 +109,29 @@ func pairRows(a, b *Report) iter.Seq2[*Row, *Row] {
 	return func(yield func(*Row, *Row) bool) {
 		var x, y Row
 		for i, j := 0, 0; i < a.Counts.Candidates || j < b.Counts.Candidates; {
-			if x, y = (Row{}), (Row{}); i < a.Counts.Candidates {
+			x, y = Row{}, Row{}
+			order := cmp.Compare(a.positionOf(i), b.positionOf(j))
+			if order <= 0 {
 				x = a.Row(i)
+				i++
 			}
-			if j < b.Counts.Candidates {
+			if order >= 0 {
 				y = b.Row(j)
+				j++
 			}
-			if x.Status != 0 && y.Status != 0 && x.Position < y.Position {
-				y = Row{}
-			} else if y.Status != 0 && y.Position < x.Position {
-				x = Row{}
-			}
-			count(&i, x.Status != 0)
-			count(&j, y.Status != 0)
 			if !yield(&x, &y) {
 				return
 			}
 		}
 	}
+}
+
+// positionOf returns the position of the i-th row. Past the last, it is beyond any.
+func (r *Report) positionOf(i int) int32 {
+	if i == r.Counts.Candidates {
+		return math.MaxInt32
+	}
+	return r.rows.Rows[i].Position
 }
 
 func (d *differ) compare(was, is *Row) {
@@ -144,10 +151,12 @@ func (d *differ) compare(was, is *Row) {
 		slices.Concat(d.onQuestion[row.Forecast.Question], d.onForecast[row.Position])}
 	switch {
 	case was.Status != rules.Scored:
-		d.NewlyScored, m.NewlyScored = append(d.NewlyScored, change), m.NewlyScored+1
+		d.NewlyScored = append(d.NewlyScored, change)
+		m.NewlyScored++
 		return
 	case is.Status != rules.Scored:
-		d.NoLongerScored, m.NoLongerScored = append(d.NoLongerScored, change), m.NoLongerScored+1
+		d.NoLongerScored = append(d.NoLongerScored, change)
+		m.NoLongerScored++
 		return
 	case len(change.Corrections) > 0 && !sameInputs(was, is):
 		d.Corrected = append(d.Corrected, change)
@@ -169,7 +178,7 @@ func standingOf(row *Row) Standing {
 
 func specChanges(before, after *Report) []string {
 	type fields = map[string]json.RawMessage
-	was, _ := record.ReadBody[fields](before.result.Parameters) // bodies of objects, made by describe
+	was, _ := record.ReadBody[fields](before.result.Parameters) // Both are objects.
 	is, _ := record.ReadBody[fields](after.result.Parameters)
 	names := maps.Clone(was)
 	maps.Copy(names, is)
@@ -178,6 +187,9 @@ func specChanges(before, after *Report) []string {
 		if a, b := string(was[name]), string(is[name]); a != b {
 			changes = append(changes, fmt.Sprintf("%s %s → %s", name, cmp.Or(a, "none"), cmp.Or(b, "none")))
 		}
+	}
+	if was, is := before.result.Method, after.result.Method; was != is {
+		changes = append(changes, fmt.Sprintf("method %s → %s", was, is))
 	}
 	if len(changes) == 0 && before.result.Descriptor != after.result.Descriptor {
 		changes = append(changes, "the rules have one name and different descriptors")

@@ -1,6 +1,7 @@
 package eval_test
 
 import (
+	"errors"
 	"flag"
 	"fmt"
 	"math"
@@ -105,7 +106,10 @@ func TestHindsightChangesNothingUnseen(t *testing.T) {
 	open, later := rain, yes
 	open.Deadline, later.KnownAt = june(15), june(30)
 	newDiary(t).on(1, rain, bad).on(11, better).on(12, record.Correct(rain.ID(), open, "r")).on(21, yes).want(strict, "0.81", 1)
-	newDiary(t).on(1, rain, bad).on(11, record.Correct(rain.ID(), open, "r")).on(12, better).on(21, yes).want(strict, "0.01", 0)
+	newDiary(t).on(1, rain, bad).on(10, record.Correct(rain.ID(), open, "r")).on(12, better).on(21, yes).want(strict, "0.01", 0)
+	reopened := newDiary(t).on(1, rain, bad).on(11, record.Correct(rain.ID(), open, "r")).on(12, better).on(21, yes)
+	reopened.want(strict, "0.81", 1)
+	reopened.want(eval.Spec{Method: eval.Method}, "0.01", 0)
 	sooner := yes
 	sooner.KnownAt = june(3)
 	newDiary(t).on(1, rain, bad).on(4, better).on(21, sooner).on(22, record.Correct(sooner.ID(), later, "r")).want(strict, "0.81", 1)
@@ -132,6 +136,108 @@ func TestAChangeOfMeaningKeepsForecastsWithTheOldOne(t *testing.T) {
 	d := newDiary(t).on(1, rain, bad).on(2, revision, second).on(21, record.Outcome{Question: revision.ID(), Answer: record.No})
 	d.want(strict, "awaiting_outcome question_revised; 0.04", 0)
 	d.on(22, yes).want(strict, "0.81; 0.04", 0)
+
+	// A change of meaning is late by the old meaning's outcome, even one that was then withdrawn.
+	d = newDiary(t).on(1, rain, bad).on(21, yes).on(22, record.Withdraw(yes.ID(), "r"), revision)
+	d.want(strict, "awaiting_outcome", 1)
+	d.want(mending, "awaiting_outcome question_revised", 1)
+}
+
+func TestWhatIsProspective(t *testing.T) {
+	undated, periodOnly, extended, unbounded := rain, rain, rain, rain
+	undated.Deadline, undated.PeriodEnd = record.Time{}, record.Time{}
+	periodOnly.Deadline = record.Time{}
+	extended.Deadline, unbounded.Deadline = june(15), record.Time{}
+	for name, c := range map[string]struct {
+		question       record.Question
+		extendOn       int // the day on which it becomes the question below
+		to             record.Question
+		forecastOn     int
+		knownAt        record.Time
+		first, current bool // by each method
+	}{
+		"on the day of the deadline":       {question: rain, forecastOn: 10, knownAt: june(20), first: true, current: true},
+		"after the deadline":               {question: rain, forecastOn: 11, knownAt: june(20), first: true},
+		"with no known-at":                 {question: rain, forecastOn: 2},
+		"on the day of known-at":           {question: rain, forecastOn: 5, knownAt: june(5)},
+		"in the outcome's write":           {question: rain, forecastOn: 25, knownAt: record.Day(2099, 1, 1)},
+		"within the period":                {question: periodOnly, forecastOn: 19, knownAt: june(24), first: true, current: true},
+		"after the period":                 {question: periodOnly, forecastOn: 21, knownAt: june(24), first: true},
+		"with no deadline and no period":   {question: undated, forecastOn: 2, knownAt: june(20), first: true},
+		"after a timely extension":         {question: rain, extendOn: 10, to: extended, forecastOn: 12, knownAt: june(20), first: true, current: true},
+		"after a late extension":           {question: rain, extendOn: 11, to: extended, forecastOn: 12, knownAt: june(20), first: true},
+		"after a deadline is removed late": {question: rain, extendOn: 11, to: unbounded, forecastOn: 12, knownAt: june(20), first: true},
+	} {
+		f := bad
+		f.Question = c.question.ID()
+		outcome := record.Outcome{Question: f.Question, Answer: record.Yes, KnownAt: c.knownAt}
+		d := newDiary(t).on(1, c.question)
+		if c.extendOn > 0 {
+			d.on(c.extendOn, record.Correct(f.Question, c.to, "r"))
+		}
+		if c.forecastOn == 25 {
+			d.on(25, f, outcome)
+		} else {
+			d.on(c.forecastOn, f).on(25, outcome)
+		}
+		first, current := d.evaluate(eval.Spec{Waive: rules.Waivable, Method: eval.Method}), d.evaluate(lenient)
+		if first.Row(0).Prospective != c.first || current.Row(0).Prospective != c.current || (current.Counts.Prospective == 1) != c.current {
+			t.Errorf("%s: %v by the first method, and %v", name, first.Row(0).Prospective, current.Row(0).Prospective)
+		}
+	}
+}
+
+func TestARuleThatPanicsIsAnError(t *testing.T) {
+	spec := eval.Spec{Rule: rules.BinaryBrierV1}
+	spec.Rule.Loss = func(o record.Output, _ record.Answer) float64 { return float64(o.(record.Point)) }
+	if _, err := eval.Evaluate(t.Context(), newDiary(t).on(1, rain, bad, yes).Snapshot(), spec); !errors.Is(err, rules.ErrPanic) {
+		t.Error(err)
+	}
+}
+
+func TestFiguresPrintAsNumbers(t *testing.T) {
+	x, none, endless := eval.FigureOf(0.04213), eval.Figure{}, eval.FigureOf(math.Inf(1))
+	if got := fmt.Sprintf("%.3f %v %7.2f|%-5.1f|%.2g %s", x, x, x, none, endless, x); got != "0.042 0.04213    0.04|n/a  |Infinity 0.04213" {
+		t.Error(got)
+	}
+}
+
+func TestChoosingByTagsTimesAndOrder(t *testing.T) {
+	var records []record.Record
+	for i, region := range []string{"north", "south", "east", ""} {
+		q := record.Question{Key: fmt.Sprint(i)}
+		if region != "" {
+			q.Tags = record.Tags{"region": region}
+		}
+		records = append(records, q, record.Forecast{Question: q.ID(), Forecaster: fmt.Sprint("f", i%2), Output: record.Probability(0.5)})
+		if i < 3 {
+			records = append(records, record.Outcome{Question: q.ID(), Answer: record.Yes, KnownAt: june(10 - i)})
+		}
+	}
+	d := newDiary(t).on(20, records...)
+	type regions = map[string][]string
+	for _, c := range []struct {
+		cohort     eval.Cohort
+		want, says string
+	}{
+		{eval.Cohort{AnyTags: regions{"region": {"south", "north"}}}, "01", "whose region is north or south"},
+		{eval.Cohort{NotTags: regions{"region": {"north"}}}, "123", "whose region is not north"},
+		{eval.Cohort{NotForecasters: []string{"f0"}}, "13", "not by f0"},
+		{eval.Cohort{KnownFrom: june(9)}, "01", "whose outcome was known from 2025-06-09"},
+		{eval.Cohort{KnownTo: june(9)}, "12", "whose outcome was known by 2025-06-09"},
+		{eval.Cohort{Questions: []string{"3", "0"}}, "03", "on the question 0 or 3"},
+		{eval.Cohort{FirstResolved: 2}, "12", "on the first 2 questions to be resolved"},
+		{eval.Cohort{FirstResolved: 3}, "012", "on the first 3 questions to be resolved"},
+		{eval.Cohort{FirstResolved: 4}, "0123", "on the first 4 questions to be resolved"},
+	} {
+		got, report := "", d.evaluate(eval.Spec{Cohort: c.cohort})
+		for row := range report.Rows() {
+			got += row.Question.Key
+		}
+		if got != c.want || report.Counts.OutsideCohort != 4-len(got) || report.Spec.Cohort.String() != "only forecasts "+c.says {
+			t.Errorf("%v holds %q, want %q", report.Spec.Cohort, got, c.want)
+		}
+	}
 }
 
 func TestCountsAndCohorts(t *testing.T) {
@@ -214,10 +320,42 @@ func TestSavingIsRepeatableAndSharesBlocks(t *testing.T) {
 	if added := d.on(5, d.evaluate(strict).Records()...).Snapshot().Size() - size; added != 3 {
 		t.Errorf("%d records added, want a forecast, one block and a result", added)
 	}
-	block, _ := report.Records()[1].(record.Block)
+	block, _ := d.evaluate(eval.Spec{Method: eval.Method}).Records()[1].(record.Block)
 	want := eval.RetainedRow{Position: 4100, Forecast: 4100, Outcome: 1, Status: rules.Scored, Loss: eval.FigureOf(report.Row(4098).Loss)}
 	if got := must(eval.ReadBlock(block))[4]; got != want {
 		t.Errorf("retained %+v, want %+v", got, want)
+	}
+}
+
+func TestNightlySavesStaySmall(t *testing.T) {
+	const questions, forecasters, nights = 500, 100, 10
+	var records []record.Record
+	for i := range questions {
+		records = append(records, record.Question{Key: fmt.Sprint(i)})
+	}
+	ids := make([]record.ID, questions)
+	for i := range ids {
+		ids[i] = records[i].ID()
+	}
+	for i := range forecasters * questions {
+		records = append(records, record.Forecast{Question: ids[i%questions], Forecaster: fmt.Sprint(i / questions), Output: record.Probability(0.3)})
+	}
+	d := newDiary(t).on(1, records...)
+	d.on(1, d.evaluate(lenient).Records()...)
+	added := 0
+	for night := range nights {
+		for i := range 5 {
+			d.on(2, record.Outcome{Question: ids[(night*5+i)*97%questions], Answer: record.Yes})
+		}
+		saved := d.evaluate(lenient).Records()
+		for i, receipt := range must(d.Append(t.Context(), saved...)) {
+			if receipt.Added {
+				added += len(must(record.Encode(nil, saved[i])))
+			}
+		}
+	}
+	if perNight := added / nights; perNight > 40_000 { // A hundred nights then add under 4 MB.
+		t.Errorf("a night adds %d bytes", perNight)
 	}
 }
 

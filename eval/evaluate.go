@@ -12,73 +12,72 @@ package eval
 
 import (
 	"context"
-	"fmt"
-	"math"
+	"sync"
+	"sync/atomic"
 
 	"github.com/scorebook/scorebook/eval/internal/ledger"
+	"github.com/scorebook/scorebook/eval/internal/rowset"
+	"github.com/scorebook/scorebook/eval/internal/table"
 	"github.com/scorebook/scorebook/store"
+	"github.com/scorebook/scorebook/store/record"
 )
 
-// Evaluate judges every forecast in the snapshot.
+// Evaluate judges every forecast in the snapshot. If the rule panics, the
+// error is rules.ErrPanic.
 func Evaluate(ctx context.Context, snapshot store.Snapshot, spec Spec) (*Report, error) {
 	spec, err := spec.normal()
 	if err != nil {
 		return nil, err
 	}
+	r := &Report{Spec: spec}
+	if r.method, err = methodNamed(spec.Method); err != nil {
+		return nil, err
+	}
 	if snapshot, err = snapshot.Inputs(); err != nil {
 		return nil, err
 	}
-	r := &Report{Spec: spec, sheets: make([]sheet, snapshot.Size()/blockSpan+1)}
 	if r.Prefix, err = snapshot.Prefix(); err != nil {
 		return nil, err
 	}
-	if r.ledger, err = ledger.Load(ctx, snapshot, ledger.Policy{AcceptLate: spec.AcceptLateCorrections}); err != nil {
+	if r.rows, err = r.judge(ctx, snapshot); err != nil {
 		return nil, err
 	}
-	if r.asOf = r.ledger.AsOf; !spec.AsOf.IsZero() {
-		r.asOf = spec.AsOf.Earliest()
-	}
-	err = snapshot.Parallel(ctx, "scoring", blockSpan, func(from, to int64) error {
-		return r.score(ctx, &r.sheets[from/blockSpan], from, to)
+	r.questions = sync.OnceValue(func() []atomic.Pointer[ledger.Question] {
+		return make([]atomic.Pointer[ledger.Question], r.rows.Ledger.Len())
 	})
-	if err != nil {
-		return nil, err
-	}
+	spec.Cohort.keepFirstResolved(r.rows)
 	r.tally()
-	if r.result, err = r.describe(); err != nil {
+	if r.result, err = r.describe(ctx); err != nil {
 		return nil, err
 	}
+	if err := r.derive(); err != nil {
+		return nil, err
+	}
+	r.holder = table.Hold(r.rows)
 	return r, nil
 }
 
-// score fills the sheet of one range of positions.
-func (r *Report) score(ctx context.Context, s *sheet, from, to int64) error {
-	s.first = from
-	authors := authorCache{shared: &r.authors}
-	err := r.ledger.Candidates(ctx, from, to, func(c *ledger.Candidate) error {
-		if !r.Spec.Cohort.holds(c) {
-			s.outside++
-			return nil
-		}
-		if r.Spec.Cohort.ProspectiveOnly && !c.Prospective() {
-			if s.outside++; c.Question.OutcomeCorrected { // which may be what put it outside
-				s.doubted = append(s.doubted, c.Question.Index)
-			}
-			return nil
-		}
-		verdict := r.Spec.Rule.Judge(c.Case(r.asOf), r.Spec.Waive)
-		if math.IsNaN(verdict.Loss) {
-			return fmt.Errorf("rule %s gave NaN for forecast %s", r.Spec.Rule.Descriptor.Name, c.ID.Short())
-		}
-		if s.rows == nil {
-			s.rows = make([]packedRow, 0, to-c.Origin)
-		}
-		s.add(c, verdict, &authors)
-		return nil
-	})
-	if err == nil && len(s.rows) > 0 {
-		s.trim()
-		s.blockID = r.block(s).ID()
+func (r *Report) judge(ctx context.Context, snapshot store.Snapshot) (*rowset.Set, error) {
+	spec := r.Spec
+	policy := ledger.Policy{AcceptLate: spec.AcceptLateCorrections, MovableDeadlines: r.method.movableDeadlines}
+	l, err := ledger.Load(ctx, snapshot, policy)
+	if err != nil {
+		return nil, err
 	}
-	return err
+	options := rowset.Options{Rule: spec.Rule, Waive: spec.Waive, AsOf: l.AsOf, ClusterTag: spec.ClusterTag}
+	if !spec.AsOf.IsZero() {
+		options.AsOf = spec.AsOf.Earliest()
+	}
+	options.Holds = func(f *record.Forecast, q *ledger.Question, marks rowset.Marks) bool {
+		return spec.Cohort.holds(f, q, marks.Has(r.method.prospective))
+	}
+	return rowset.Judge(ctx, snapshot, l, options)
+}
+
+// derive adds the rows that analyses see, and that are neither counted nor saved.
+func (r *Report) derive() error {
+	if !r.method.derives {
+		return nil
+	}
+	return r.rows.Derive(r.rows.UnattemptedCells())
 }

@@ -1,6 +1,8 @@
 package eval
 
 import (
+	"encoding/json"
+	"fmt"
 	"math"
 	"strconv"
 )
@@ -31,6 +33,43 @@ func (f Figure) String() string {
 		return "-Infinity"
 	}
 	return strconv.FormatFloat(f.Value, 'g', 6, 64)
+}
+
+// Format prints a finite figure as a number under the verbs of one, such as
+// %.3f. Anything else prints as [Figure.String] does.
+func (f Figure) Format(state fmt.State, verb rune) {
+	_, hasPrecision := state.Precision()
+	isFinite := f.Defined && !math.IsInf(f.Value, 0)
+	switch {
+	case verb == 'v' && state.Flag('#'):
+		_, _ = fmt.Fprintf(state, "eval.Figure{Value:%#v, Defined:%t}", f.Value, f.Defined)
+	case verb == 's' || verb == 'q':
+		_, _ = fmt.Fprintf(state, fmt.FormatString(state, verb), f.String())
+	case isFinite && (verb != 'v' || hasPrecision):
+		_, _ = fmt.Fprintf(state, fmt.FormatString(state, verb), f.Value)
+	default:
+		width, _ := state.Width()
+		if state.Flag('-') {
+			width = -width
+		}
+		_, _ = fmt.Fprintf(state, "%*s", width, f.String())
+	}
+}
+
+// UnmarshalJSON reads what [Figure.MarshalJSON] writes.
+func (f *Figure) UnmarshalJSON(text []byte) error {
+	switch string(text) {
+	case "null":
+		*f = Figure{}
+	case `"Infinity"`:
+		*f = FigureOf(math.Inf(1))
+	case `"-Infinity"`:
+		*f = FigureOf(math.Inf(-1))
+	default:
+		f.Defined = true
+		return json.Unmarshal(text, &f.Value)
+	}
+	return nil
 }
 
 // MarshalJSON returns the figure with all its digits.

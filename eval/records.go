@@ -1,41 +1,69 @@
 package eval
 
 import (
+	"context"
 	"fmt"
 	"slices"
 
+	"github.com/scorebook/scorebook/eval/internal/saved"
+	"github.com/scorebook/scorebook/eval/internal/table"
 	"github.com/scorebook/scorebook/rules"
 	"github.com/scorebook/scorebook/store/record"
 )
 
-// Method is the method of a saved evaluation.
-const Method = "evaluation-v1"
-
-// parameters is a spec as it is pinned.
+// parameters is a spec as it is pinned. A field that is not set is left out,
+// so a spec can gain one without changing any result.
 type parameters struct {
 	Rule string `json:"rule"`
 	Spec
 }
 
-type figures struct {
-	Counts  Counts               `json:"counts"`
+// savedFigures is the stored form of both methods' figures. It never changes.
+type savedFigures struct {
+	Counts  savedCounts          `json:"counts"`
 	Reasons map[rules.Reason]int `json:"reasons"`
 	Waived  map[rules.Reason]int `json:"waived"`
 	Mean    Figure               `json:"mean"`
 }
 
-func (r *Report) describe() (result record.Result, err error) {
+type savedCounts struct {
+	Candidates           int `json:"candidates"`
+	Forecasts            int `json:"forecasts"`
+	Eligible             int `json:"eligible"`
+	Scored               int `json:"scored"`
+	Unresolved           int `json:"unresolved"`
+	Excluded             int `json:"excluded"`
+	IndependentQuestions int `json:"independent_questions"`
+	ForecastFamilies     int `json:"forecast_families"`
+	Clusters             int `json:"clusters,omitzero"`
+	OutsideCohort        int `json:"outside_cohort,omitzero"`
+	LateCorrections      int `json:"late_corrections,omitzero"`
+	OutcomesCorrected    int `json:"outcomes_corrected,omitzero"`
+	Fallbacks            int `json:"fallbacks,omitzero"`
+	KnownAtMissing       int `json:"known_at_missing,omitzero"`
+	Prospective          int `json:"prospective,omitzero"`
+	Witnessed            int `json:"witnessed,omitzero"`
+	Historical           int `json:"historical,omitzero"`
+}
+
+func (r *Report) describe(ctx context.Context) (result record.Result, err error) {
 	descriptor := r.Spec.Rule.Descriptor
-	result = record.Result{Method: Method, Descriptor: descriptor.Digest(), Prefix: r.Prefix}
-	for i := range r.sheets {
-		if s := &r.sheets[i]; len(s.rows) > 0 {
-			result.References = append(result.References, s.blockID)
-		}
+	result = record.Result{Method: r.method.name, Descriptor: descriptor.Digest(), Prefix: r.Prefix}
+	r.blocks = r.method.blocks(r.rows)
+	result.References = slices.Repeat([]record.ID{{}}, len(r.blocks))
+	if err := table.Each(ctx, len(r.blocks), func(i int) { result.References[i] = r.pack(r.blocks[i]).ID() }); err != nil {
+		return result, err
 	}
 	if result.Parameters, err = record.NewBody(parameters{descriptor.Name, r.Spec}); err != nil {
 		return result, err
 	}
-	result.Figures, err = record.NewBody(figures{r.Counts, r.Reasons, r.Waived, r.Mean})
+	figures := struct {
+		Counts  Counts
+		Reasons map[rules.Reason]int
+		Waived  map[rules.Reason]int
+		Mean    Figure
+	}{r.Counts, r.Reasons, r.Waived, r.Mean}
+	result.Figures, err = saved.As[savedFigures](figures)
 	return result, err
 }
 
@@ -45,32 +73,29 @@ func (r *Report) ID() record.ID { return r.result.ID() }
 // Records returns what to append in order to save the report: its blocks of
 // rows, then its [record.Result]. Saving a report twice appends nothing.
 func (r *Report) Records() []record.Record {
-	var records []record.Record
-	for i := range r.sheets {
-		if s := &r.sheets[i]; len(s.rows) > 0 {
-			records = append(records, r.block(s))
-		}
+	records := make([]record.Record, 0, len(r.blocks)+1)
+	for _, block := range r.blocks {
+		records = append(records, r.pack(block))
 	}
 	return append(records, r.result)
 }
 
 // SpecOf returns the spec that a saved evaluation pins. Its rule must be built
 // in or among own, with the same descriptor; otherwise the error is [rules.ErrNotFound].
-func SpecOf(saved record.Result, own ...rules.Rule) (Spec, error) {
-	if saved.Method != Method {
-		return Spec{}, fmt.Errorf("the result is a %s, not an evaluation", saved.Method)
+func SpecOf(result record.Result, own ...rules.Rule) (Spec, error) {
+	if !IsEvaluation(result) {
+		return Spec{}, fmt.Errorf("the result is a %s, not an evaluation", result.Method)
 	}
-	p, err := record.ReadBody[parameters](saved.Parameters)
+	p, err := record.ReadBody[parameters](result.Parameters)
 	if err != nil {
 		return Spec{}, fmt.Errorf("the spec (%w): %w", err, record.ErrNewerVersion)
 	}
-	detail := "is not built in"
-	for _, p.Spec.Rule = range slices.Concat(own, rules.Builtin()) {
-		if d := p.Spec.Rule.Descriptor; d.Digest() == saved.Descriptor {
-			return p.Spec, nil
-		} else if d.Name == p.Rule {
-			detail = "is here with another descriptor than the one pinned"
-		}
+	spec := p.Spec
+	if result.Method != MethodV2 {
+		spec.Method = result.Method
 	}
-	return Spec{}, fmt.Errorf("%w: %s %s", rules.ErrNotFound, p.Rule, detail)
+	if spec.Rule, err = saved.Rule(p.Rule, result.Descriptor, own); err != nil {
+		return Spec{}, err
+	}
+	return spec, nil
 }

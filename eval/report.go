@@ -2,10 +2,12 @@ package eval
 
 import (
 	"iter"
-	"sort"
+	"sync/atomic"
 	"time"
 
 	"github.com/scorebook/scorebook/eval/internal/ledger"
+	"github.com/scorebook/scorebook/eval/internal/rowset"
+	"github.com/scorebook/scorebook/eval/internal/table"
 	"github.com/scorebook/scorebook/rules"
 	"github.com/scorebook/scorebook/store/record"
 )
@@ -19,13 +21,20 @@ type Report struct {
 	Reasons map[rules.Reason]int // how many rows each applies to; a row may have several
 	Waived  map[rules.Reason]int // how many scored rows relied on each waiver
 	Mean    Figure               // of every scored row's loss
+	// CorrectionsSince counts the corrections that the log has had after Prefix.
+	// Package reproduce sets it, and an analysis then finds the report stale.
+	CorrectionsSince int
 
-	ledger  *ledger.Ledger
-	asOf    time.Time
-	sheets  []sheet
-	authors authorTable
-	result  record.Result
+	holder
+	method *method
+	rows   *rowset.Set
+	blocks []rowBlock
+	result record.Result
+
+	questions func() []atomic.Pointer[ledger.Question] // by the ledger's number
 }
+
+type holder = table.Holder
 
 // A Row is one forecast's chain, and how it ended.
 type Row struct {
@@ -39,12 +48,16 @@ type Row struct {
 	Outcome       *record.Outcome // nil if there is none
 
 	Status  rules.Status
-	Reasons rules.Reasons // every one that applies and is not waived
-	Waived  rules.Reasons // those that apply and are
-	Loss    float64       // if it is scored
-	// Prospective says that the version was recorded before the outcome's
-	// known-at, and in an earlier write than the first outcome.
+	Reasons rules.Reasons // every reason that applies and is not waived
+	Waived  rules.Reasons // the reasons that apply but are waived
+	Loss    float64       // zero unless the row is scored
+	// Prospective says that the log recorded the version by the question's
+	// deadline, before the outcome's known-at, and in an earlier write than the
+	// first outcome. doc/evidence.md has the whole definition.
 	Prospective bool
+	// Witnessed says that the row is prospective, and that a time-stamp from
+	// before the outcome covers the version. Package stamp checks who signed it.
+	Witnessed bool
 
 	asOf time.Time
 }
@@ -63,42 +76,43 @@ func (row *Row) Tag(name string) string { return tag(&row.Forecast, row.Question
 // Rows yields every candidate, in the order of the log.
 func (r *Report) Rows() iter.Seq[Row] {
 	return func(yield func(Row) bool) {
-		var row Row
-		for i := range r.sheets {
-			s := &r.sheets[i]
-			for j := range s.rows {
-				if r.unpack(&row, s, &s.rows[j]); !yield(row) {
-					return
-				}
+		for i := range r.Counts.Candidates {
+			if !yield(r.Row(i)) {
+				return
 			}
 		}
 	}
 }
 
 // Row returns the i-th row, for i below Counts.Candidates.
-func (r *Report) Row(i int) (row Row) {
-	s := &r.sheets[sort.Search(len(r.sheets), func(j int) bool { return r.sheets[j].start > i })-1]
-	r.unpack(&row, s, &s.rows[i-s.start])
-	return row
+func (r *Report) Row(i int) Row {
+	row := &r.rows.Rows[i]
+	q := r.question(row.Question)
+	return Row{
+		Position:      int64(row.Position),
+		ID:            row.ID,
+		Forecast:      r.rows.Forecast(row),
+		Question:      &q.Fields,
+		QuestionIndex: int(row.Question),
+		Outcome:       q.Outcome,
+		Status:        r.rows.Status(row),
+		Reasons:       row.Reasons &^ r.Spec.Waive,
+		Waived:        row.Reasons & r.Spec.Waive,
+		Loss:          row.Loss,
+		Prospective:   row.Marks.Has(r.method.prospective),
+		Witnessed:     row.Marks.Has(r.method.witnessed),
+		asOf:          r.rows.AsOf,
+	}
 }
 
-func (r *Report) reasonsOf(p *packedRow) (standing, waived rules.Reasons) {
-	return rules.Reasons(p.reasons) &^ r.Spec.Waive, rules.Reasons(p.reasons) & r.Spec.Waive
-}
-
-func (r *Report) unpack(row *Row, s *sheet, p *packedRow) {
-	q := r.ledger.Questions[p.question]
-	row.Position, row.ID, row.Question, row.Outcome = s.first+int64(p.offset), p.id, &q.Fields, q.Outcome
-	row.QuestionIndex = q.Index
-	row.Reasons, row.Waived = r.reasonsOf(p)
-	row.Status, row.Loss, row.Prospective, row.asOf = row.Reasons.Status(), p.loss, p.prospective, r.asOf
-	if p.extra {
-		row.Forecast = s.extras[p.rest].Forecast
-		return
+// question puts a question together when a row first asks for it, and keeps it,
+// so that all of its rows point to one.
+func (r *Report) question(index int32) *ledger.Question {
+	kept := &r.questions()[index]
+	if kept.Load() == nil {
+		q := new(ledger.Question)
+		r.rows.Ledger.Read(index, q)
+		kept.CompareAndSwap(nil, q)
 	}
-	a := &r.authors.list[p.rest]
-	row.Forecast = record.Forecast{
-		Question: q.ID, Forecaster: a.forecaster, ForecasterType: a.forecasterType, Family: a.family, Run: a.run,
-		Sample: a.sample, IssuedAt: p.issued, Cutoff: p.cutoff, Output: record.Probability(p.probability),
-	}
+	return kept.Load()
 }

@@ -9,10 +9,6 @@ import (
 	"github.com/scorebook/scorebook/store/record"
 )
 
-// blockSpan is the range of log positions that one block covers. It is part of
-// the method: changing it would change every evaluation's ID.
-const blockSpan = 4096
-
 // A RetainedRow is what a saved evaluation keeps of a [Row].
 type RetainedRow struct {
 	Position int64 `json:"position"` // of the chain's first record
@@ -27,30 +23,33 @@ type RetainedRow struct {
 	Loss    Figure        `json:"loss"`
 }
 
-// A packed row is seven signed varints, then the loss if the row is scored.
-// Positions are differences, mostly from the row before, and so mostly one byte.
-func (r *Report) block(s *sheet) record.Block {
-	packed := make([]byte, 0, 18*len(s.rows))
-	before := RetainedRow{Position: s.first}
-	for i := range s.rows {
-		p := &s.rows[i]
-		q := r.ledger.Questions[p.question]
-		row := RetainedRow{Position: s.first + int64(p.offset), Question: q.Position, Outcome: q.OutcomePosition}
-		if row.Forecast = row.Position; p.extra {
-			row.Forecast = s.extras[p.rest].Position
-		}
-		reasons, waived := r.reasonsOf(p)
+// pack writes each row as seven signed varints, then its loss if it is scored.
+// Positions are differences, mostly from the row before, and so mostly short.
+func (r *Report) pack(block rowBlock) record.Block {
+	packed := make([]byte, 0, 18*len(block.rows))
+	before := RetainedRow{Position: block.first}
+	for _, i := range block.rows {
+		source := &r.rows.Rows[i]
+		row := RetainedRow{Position: int64(source.Position), Forecast: int64(r.rows.Version(source).Position)}
+		row.Question, row.Outcome = r.rows.Ledger.Positions(source.Question)
+		reasons := source.Reasons &^ r.Spec.Waive
 		for _, n := range [...]int64{
-			row.Position - before.Position, row.Forecast - row.Position, row.Question - before.Question,
-			row.Outcome - before.Outcome, int64(reasons.Status()), int64(reasons), int64(waived),
+			row.Position - before.Position,
+			row.Forecast - row.Position,
+			row.Question - before.Question,
+			row.Outcome - before.Outcome,
+			int64(reasons.Status()),
+			int64(reasons),
+			int64(source.Reasons & r.Spec.Waive),
 		} {
 			packed = binary.AppendVarint(packed, n)
 		}
-		if before = row; reasons == 0 {
-			packed = binary.BigEndian.AppendUint64(packed, math.Float64bits(p.loss))
+		if reasons == 0 {
+			packed = binary.BigEndian.AppendUint64(packed, math.Float64bits(source.Loss))
 		}
+		before = row
 	}
-	return record.Block{First: s.first, Rows: packed}
+	return record.Block{First: block.first, Rows: packed}
 }
 
 // ReadBlock returns the rows in one of a saved evaluation's blocks. It needs no rule.
@@ -58,25 +57,33 @@ func ReadBlock(block record.Block) ([]RetainedRow, error) {
 	malformed := errors.New("the block does not hold an evaluation's rows")
 	var rows []RetainedRow
 	row := RetainedRow{Position: block.First}
-	for packed := block.Rows; len(packed) > 0; rows = append(rows, row) {
+	for packed := block.Rows; len(packed) > 0; {
 		var n [7]int64
 		for i := range n {
 			value, size := binary.Varint(packed)
 			if size <= 0 {
 				return nil, malformed
 			}
-			n[i], packed = value, packed[size:]
+			n[i] = value
+			packed = packed[size:]
 		}
 		row = RetainedRow{
-			Position: row.Position + n[0], Forecast: row.Position + n[0] + n[1], Question: row.Question + n[2],
-			Outcome: row.Outcome + n[3], Status: rules.Status(n[4]), Reasons: rules.Reasons(n[5]), Waived: rules.Reasons(n[6]),
+			Position: row.Position + n[0],
+			Forecast: row.Position + n[0] + n[1],
+			Question: row.Question + n[2],
+			Outcome:  row.Outcome + n[3],
+			Status:   rules.Status(n[4]),
+			Reasons:  rules.Reasons(n[5]),
+			Waived:   rules.Reasons(n[6]),
 		}
-		if len(rows) == blockSpan || (row.Status == rules.Scored && len(packed) < 8) {
+		if len(rows) == maxBlockRows || (row.Status == rules.Scored && len(packed) < 8) {
 			return nil, malformed
 		}
 		if row.Status == rules.Scored {
-			row.Loss, packed = FigureOf(math.Float64frombits(binary.BigEndian.Uint64(packed))), packed[8:]
+			row.Loss = FigureOf(math.Float64frombits(binary.BigEndian.Uint64(packed)))
+			packed = packed[8:]
 		}
+		rows = append(rows, row)
 	}
 	return rows, nil
 }

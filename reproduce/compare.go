@@ -1,7 +1,9 @@
 package reproduce
 
 import (
+	"bytes"
 	"fmt"
+	"iter"
 	"maps"
 	"slices"
 	"strings"
@@ -43,8 +45,9 @@ func (f *Finding) compare(saved, computed record.Result, tolerance float64) erro
 			details = append(details, fmt.Sprintf("the figures differ (-saved +computed):\n%.*s", maxDetail, diff))
 		}
 	}
-	if f.Status, f.Detail = Match, strings.Join(details, "; "); f.Detail != "" {
-		f.Status = Mismatch
+	f.Status = Match
+	if len(details) > 0 {
+		f.mismatch(strings.Join(details, "; "))
 	}
 	return nil
 }
@@ -57,49 +60,60 @@ func (s *reproducer) compareRows(saved []record.ID, computed []record.Record, to
 		block, _ := r.(record.Block)
 		unmatched[block.First] = block
 	}
+	var differing []record.Block
 	for _, id := range saved {
-		was, err := store.Load[record.Block](s.log, id)
+		block, err := store.Load[record.Block](s.log, id)
 		if err != nil {
 			return err
 		}
-		is := unmatched[was.First]
-		if delete(unmatched, was.First); !slices.Equal(was.Rows, is.Rows) {
-			if err := f.compareBlocks(was, is, tolerance); err != nil {
-				return err
-			}
+		if bytes.Equal(block.Rows, unmatched[block.First].Rows) {
+			delete(unmatched, block.First)
+		} else {
+			differing = append(differing, block)
 		}
 	}
-	for _, first := range slices.Sorted(maps.Keys(unmatched)) {
-		if err := f.compareBlocks(record.Block{}, unmatched[first], tolerance); err != nil {
-			return err
-		}
+	was, err := rowsByPosition(slices.Values(differing))
+	if err != nil {
+		return err
 	}
+	is, err := rowsByPosition(maps.Values(unmatched))
+	if err != nil {
+		return err
+	}
+	f.noteDifferences(was, is, tolerance)
 	return nil
 }
 
-func (f *Finding) compareBlocks(saved, computed record.Block, tolerance float64) error {
-	was, err := eval.ReadBlock(saved)
-	if err != nil {
-		return err
+func rowsByPosition(blocks iter.Seq[record.Block]) ([]eval.RetainedRow, error) {
+	var all []eval.RetainedRow
+	for block := range blocks {
+		rows, err := eval.ReadBlock(block)
+		if err != nil {
+			return nil, err
+		}
+		all = append(all, rows...)
 	}
-	is, err := eval.ReadBlock(computed)
-	if err != nil {
-		return err
-	}
+	slices.SortFunc(all, func(a, b eval.RetainedRow) int { return int(a.Position - b.Position) })
+	return all, nil
+}
+
+func (f *Finding) noteDifferences(was, is []eval.RetainedRow, tolerance float64) {
 	for len(was) > 0 || len(is) > 0 {
 		var d RowDifference
 		if len(is) == 0 || (len(was) > 0 && was[0].Position <= is[0].Position) {
-			d.Saved, was = &was[0], was[1:]
+			d.Saved = &was[0]
+			was = was[1:]
 		}
 		if len(is) > 0 && (d.Saved == nil || d.Saved.Position == is[0].Position) {
-			d.Computed, is = &is[0], is[1:]
+			d.Computed = &is[0]
+			is = is[1:]
 		}
 		if d.Saved != nil && d.Computed != nil && (*d.Saved == *d.Computed || cmp.Equal(d.Saved, d.Computed, within(tolerance))) {
 			continue
 		}
-		if f.RowsDiffering++; len(f.Rows) < maxRows {
+		f.RowsDiffering++
+		if len(f.Rows) < maxRows {
 			f.Rows = append(f.Rows, d)
 		}
 	}
-	return nil
 }

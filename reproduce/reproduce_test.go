@@ -3,14 +3,17 @@ package reproduce_test
 import (
 	"bytes"
 	"context"
+	"errors"
 	"fmt"
 	"os"
 	"path/filepath"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/scorebook/scorebook/eval"
 	"github.com/scorebook/scorebook/eval/analysis"
+	"github.com/scorebook/scorebook/eval/plan"
 	"github.com/scorebook/scorebook/reproduce"
 	"github.com/scorebook/scorebook/rules"
 	"github.com/scorebook/scorebook/store"
@@ -109,7 +112,7 @@ func TestAnalyses(t *testing.T) {
 	for _, spec := range []analysis.Spec{
 		analysis.SummarySpec{Baseline: "a"}, analysis.SummarySpec{Grouping: analysis.Grouping{Pick: "lead=7d"}},
 		analysis.CalibrationSpec{Seed: 3}, analysis.LeaderboardSpec{MinN: 2},
-		analysis.ComparisonSpec{Names: []string{"a", "b"}, Pick: analysis.All, Seed: 3},
+		analysis.ComparisonSpec{Names: []string{"a", "b"}, Pick: analysis.All, Seed: 3}, analysis.AuditSpec{},
 	} {
 		want(t, book, save(t, book, must(analysis.Records(t.Context(), report, spec))), reproduce.Match, "")
 	}
@@ -136,10 +139,101 @@ func TestUnavailable(t *testing.T) {
 	want(t, book, id, reproduce.Unavailable, reproduce.RuleNotFound, own.Rule)
 
 	for _, change := range []func(*record.Result){
-		func(r *record.Result) { r.Method = "evaluation-v2" },
+		func(r *record.Result) { r.Method = "evaluation-v99" },
 		func(r *record.Result) { r.Parameters = must(record.NewBody(map[string]int{"novelty": 1})) },
 	} {
 		want(t, book, save(t, book, forged(evaluate(t, book, lenient).Records(), change)), reproduce.Unavailable, reproduce.UnsupportedVersion)
+	}
+}
+
+func TestParametersMustBeThoseThatTheMethodPins(t *testing.T) {
+	book, _ := newBook(t, 6)
+	spec := lenient
+	spec.Cohort.Forecasters = []string{"a"}
+	// The figures are right, but no evaluation pins a name twice.
+	padded := forged(evaluate(t, book, spec).Records(), func(r *record.Result) {
+		text := bytes.Replace(must(r.Parameters.MarshalJSON()), []byte(`["a"]`), []byte(`["a","a"]`), 1)
+		must(0, r.Parameters.UnmarshalJSON(text))
+	})
+	want(t, book, save(t, book, padded), reproduce.Mismatch, "")
+}
+
+func TestARefusalIsAMismatchAndAClosedBookIsNot(t *testing.T) {
+	book, _ := newBook(t, 6)
+	report := evaluate(t, book, lenient)
+	absent := forged(must(analysis.Records(t.Context(), report, analysis.SummarySpec{})), func(r *record.Result) {
+		r.Parameters = must(record.NewBody(analysis.SummarySpec{Baseline: "nobody"}))
+	})
+	if f := want(t, book, save(t, book, absent), reproduce.Mismatch, ""); !strings.Contains(f.Detail, "refuses") {
+		t.Error(f.Detail)
+	}
+	ctx := store.WithProgress(t.Context(), func(p store.Progress) {
+		if p.Task == "reading questions" {
+			must(0, book.Close())
+		}
+	})
+	if f, err := reproduce.Result(ctx, book.Snapshot(), report.ID()); !errors.Is(err, store.ErrClosed) {
+		t.Errorf("got %+v and %v", f, err)
+	}
+}
+
+func TestTheFirstMethodsAreSaidToBeSuperseded(t *testing.T) {
+	book := must(store.Read(t.Context(), "../fixtures/frozen/v1.book"))
+	defer book.Close()
+	for _, f := range must(reproduce.All(t.Context(), book.Snapshot())) {
+		if f.Status != reproduce.Match || f.Superseded.By != strings.Replace(f.Method, "-v1", "-v2", 1) || f.Superseded.Why == "" {
+			t.Errorf("%+v", f)
+		}
+	}
+}
+
+func TestALookThatHadNotComeIsAMismatch(t *testing.T) {
+	book, _ := newBook(t, 6)
+	registered := must(plan.Register(t.Context(), book, analysis.Plan{Name: "p", Forecasters: []string{"a"}, Look: analysis.Look{Date: record.Day(2999, 1, 1)}}))
+	want(t, book, save(t, book, evaluate(t, book, must(registered.Spec(time.Now()))).Records()), reproduce.Match, "")
+	want(t, book, save(t, book, evaluate(t, book, must(registered.Spec(time.Now().AddDate(1000, 0, 0)))).Records()), reproduce.Mismatch, "")
+}
+
+// size is a method of one's own: the number of records, times a parameter.
+var size = reproduce.Method{
+	Descriptor: rules.Descriptor{Name: "mylab-size-v1", Formula: "records * factor"},
+	Figures: func(_ context.Context, log store.Snapshot, parameters record.Body) (record.Body, error) {
+		factor, err := record.ReadBody[int64](parameters)
+		switch {
+		case err != nil:
+			return record.Body{}, fmt.Errorf("%w: %w", reproduce.ErrRefused, err)
+		case factor < 0:
+			return record.Body{}, errors.New("the disk is on fire")
+		}
+		return record.NewBody(log.Size() * factor)
+	},
+}
+
+func TestAMethodOfOnesOwn(t *testing.T) {
+	ctx := t.Context()
+	book, _ := newBook(t, 2)
+	result := must(size.Run(ctx, book.Snapshot(), must(record.NewBody(10))))
+	id := save(t, book, []record.Record{result})
+	if f := want(t, book, id, reproduce.Unavailable, reproduce.MethodNotFound); !strings.Contains(f.Detail, "mylab-size-v1") || strings.Contains(f.Detail, "newer") {
+		t.Error(f.Detail)
+	}
+	checker := reproduce.Checker{Methods: []reproduce.Method{size}}
+	with := func(parameters record.Body) record.ID {
+		return save(t, book, forged([]record.Record{result}, func(r *record.Result) { r.Parameters = parameters }))
+	}
+	for id, status := range map[record.ID]reproduce.Status{
+		id: reproduce.Match, with(must(record.NewBody(11))): reproduce.Mismatch, with(must(record.NewBody("ten"))): reproduce.Mismatch,
+	} {
+		if f := must(checker.Result(ctx, book.Snapshot(), id)); f.Status != status {
+			t.Errorf("got %+v, want %s", f, status)
+		}
+	}
+	if _, err := checker.Result(ctx, book.Snapshot(), with(must(record.NewBody(-1)))); err == nil {
+		t.Error("a fault of the machine was taken for a finding")
+	}
+	checker.Methods[0].Descriptor.Formula = "changed"
+	if f := must(checker.Result(ctx, book.Snapshot(), id)); f.Reason != reproduce.MethodNotFound {
+		t.Errorf("%+v", f)
 	}
 }
 

@@ -62,7 +62,7 @@ func (c Case) Explain(r Reason) string {
 	case UnknownLabel:
 		distribution, _ := f.Output.(record.Distribution)
 		winners, _ := o.Answer.(record.Labels)
-		if unknown := c.strangers(append(labelsOf(distribution), winners...)); len(unknown) > 0 {
+		if unknown := c.unknownLabels(append(labelsOf(distribution), winners...)); len(unknown) > 0 {
 			return fmt.Sprintf("the question has no label %q", unknown[0])
 		}
 		return fmt.Sprintf("the outcome %v is none of the question's labels", o.Answer)

@@ -14,7 +14,7 @@ type Case struct {
 	Question *record.Question
 	Outcome  *record.Outcome // nil if there is none, or it was withdrawn
 
-	Withdrawn bool      // the forecast or its question was
+	Withdrawn bool      // the forecast or its question was withdrawn
 	Revised   bool      // the question has since changed meaning
 	AsOf      time.Time // against which the grading deadline is held
 }
@@ -22,9 +22,9 @@ type Case struct {
 // A Verdict is what a rule makes of a case.
 type Verdict struct {
 	Status  Status
-	Reasons Reasons // every one that applies and is not waived
-	Waived  Reasons // those that apply and are
-	Loss    float64 // if it is scored
+	Reasons Reasons // the reasons that apply and are not waived
+	Waived  Reasons // the reasons that apply but are waived
+	Loss    float64 // zero unless the case is scored
 }
 
 // Judge checks a case and, if nothing stands against it, scores it. Of the
@@ -33,7 +33,8 @@ func (r Rule) Judge(c Case, waive Reasons) Verdict {
 	found := c.checkStanding() | c.checkTimes() | c.checkOutcome() | r.checkOutput(c)
 	v := Verdict{Waived: found & waive & Waivable}
 	v.Reasons = found &^ v.Waived
-	if v.Status = v.Reasons.Status(); v.Status == Scored {
+	v.Status = v.Reasons.Status()
+	if v.Status == Scored {
 		v.Loss = r.Loss(c.Forecast.Output, c.Outcome.Answer)
 	}
 	return v
@@ -61,7 +62,7 @@ func (c Case) checkTimes() Reasons {
 		found |= when(!cutoff.IsZero() && cutoff.Earliest().After(issued.Latest()), CutoffAfterIssue)
 		if !deadline.IsZero() {
 			end := deadline.Latest()
-			found |= settle(issued.Earliest().After(end), issued.Latest().After(end), IssuedAfterDeadline)
+			found |= violation(issued.Earliest().After(end), issued.Latest().After(end), IssuedAfterDeadline)
 		}
 	}
 	if c.Outcome != nil {
@@ -75,10 +76,11 @@ func tooLate(t, known record.Time, r Reason) Reasons {
 	if t.IsZero() || known.IsZero() {
 		return 0
 	}
-	return settle(!t.Earliest().Before(known.Latest()), !t.Latest().Before(known.Earliest()), r)
+	return violation(!t.Earliest().Before(known.Latest()), !t.Latest().Before(known.Earliest()), r)
 }
 
-func settle(certainly, possibly bool, r Reason) Reasons {
+// violation gives r if it certainly applies, and [IndeterminateTime] if it only may.
+func violation(certainly, possibly bool, r Reason) Reasons {
 	return when(certainly, r) | when(possibly && !certainly, IndeterminateTime)
 }
 
@@ -100,7 +102,7 @@ func (c Case) checkOutcome() Reasons {
 		return when(!isNumber, UnknownLabel)
 	}
 	winners, _ := answer.(record.Labels)
-	return when(len(winners) > 1, MultipleWinners) | when(len(winners) == 0 || len(c.strangers(winners)) > 0, UnknownLabel)
+	return when(len(winners) > 1, MultipleWinners) | when(len(winners) == 0 || len(c.unknownLabels(winners)) > 0, UnknownLabel)
 }
 
 // sumSlack is how far from 1 a distribution may sum, with room for float error.
@@ -118,14 +120,14 @@ func (r Rule) checkOutput(c Case) Reasons {
 	case record.Distribution:
 		if c.Question.Type == record.Categorical {
 			found |= when(math.Abs(total(output)-1) > sumSlack, DistributionSum)
-			found |= when(len(c.strangers(labelsOf(output))) > 0, UnknownLabel)
+			found |= when(len(c.unknownLabels(labelsOf(output))) > 0, UnknownLabel)
 		}
 	}
 	return found
 }
 
-// strangers returns those of labels that the question does not have.
-func (c Case) strangers(labels []string) (unknown []string) {
+// unknownLabels returns those of labels that the question does not have.
+func (c Case) unknownLabels(labels []string) (unknown []string) {
 	own := c.Question.Labels
 	if !slices.IsSorted(own) { // as stored, they are
 		own = slices.Sorted(slices.Values(own))

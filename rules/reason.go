@@ -150,3 +150,14 @@ func (s Status) String() string {
 
 // MarshalText returns the status's name.
 func (s Status) MarshalText() ([]byte, error) { return []byte(s.String()), nil }
+
+// UnmarshalText reads a status's name.
+func (s *Status) UnmarshalText(name []byte) error {
+	for status := range Excluded + 1 {
+		if status.String() == string(name) {
+			*s = status
+			return nil
+		}
+	}
+	return fmt.Errorf("%q is not a status", name)
+}

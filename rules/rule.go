@@ -17,9 +17,13 @@ import (
 	"github.com/scorebook/scorebook/store/record"
 )
 
-// ErrNotFound means that no rule at hand has the name, or the digest, asked
-// for. Supply the rule.
-var ErrNotFound = errors.New("rule not found")
+var (
+	// ErrNotFound means that no rule at hand has the name, or the digest, asked
+	// for. Supply the rule.
+	ErrNotFound = errors.New("rule not found")
+	// ErrPanic means that one of a rule's functions panicked. Mend the rule.
+	ErrPanic = errors.New("the rule panicked")
+)
 
 // A Descriptor says what a rule or a method computes. Results pin its digest.
 type Descriptor struct {
@@ -83,8 +87,12 @@ type Rule struct {
 	Takes      []Form
 	// Loss is given only an output of a form that the rule takes, with an answer
 	// that fits: 0 or 1, one of the question's labels, or a number. It must be
-	// a pure function, and never NaN.
+	// a pure function, and never NaN. It is called from several goroutines at
+	// once, and on a binary question also with the answer that did not come true.
 	Loss func(record.Output, record.Answer) float64
+	// Min is the least loss, which may be negative or -Inf. Skill and other
+	// ratios of losses are withheld if a loss can be negative.
+	Min float64
 	// Max is the greatest loss. Zero or +Inf means that there is no bound.
 	Max float64
 	// Uniform returns the loss of a forecast that favours no answer. It may be nil.

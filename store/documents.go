@@ -19,6 +19,9 @@ type Filed struct {
 func (s Snapshot) Documents(ctx context.Context, types ...string) iter.Seq2[Filed, error] {
 	return func(yield func(Filed, error) bool) {
 		for entry, err := range s.Scan(ctx, Query{Kinds: []record.Kind{record.KindDocument}}) {
+			if err == nil && entry.Kind() == record.KindDocument && !slices.Contains(types, record.TypeOf(entry.Data)) {
+				continue
+			}
 			var r record.Record
 			if err == nil {
 				r, err = entry.Record()
@@ -27,7 +30,7 @@ func (s Snapshot) Documents(ctx context.Context, types ...string) iter.Seq2[File
 				yield(Filed{}, err)
 				return
 			}
-			if d, _ := r.(record.Document); slices.Contains(types, d.Type) && !yield(Filed{entry, d}, nil) {
+			if d, _ := r.(record.Document); !yield(Filed{entry, d}, nil) {
 				return
 			}
 		}

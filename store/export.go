@@ -2,6 +2,8 @@ package store
 
 import (
 	"bufio"
+	"bytes"
+	"cmp"
 	"context"
 	"encoding/hex"
 	"encoding/json"
@@ -26,17 +28,21 @@ type exportLine struct {
 	Checkpoint string `json:"checkpoint,omitzero"`
 }
 
-const exportVersion = 1
-
 func shortLeaf(leaf record.Hash) string { return hex.EncodeToString(leaf[:4]) }
 
 // Export writes the snapshot as JSON Lines that end in its checkpoint, checking
-// each record on the way. [Book.Restore] reads them.
+// each record on the way. [Book.Restore] reads them. The export has the lowest
+// version that holds its records, so an older release reads it if it can, and
+// otherwise says that it needs an upgrade.
 func (s Snapshot) Export(ctx context.Context, w io.Writer) error {
 	buffered := bufio.NewWriterSize(w, 64<<10)
 	encoder := json.NewEncoder(buffered)
 	encoder.SetEscapeHTML(false)
-	if err := encoder.Encode(exportLine{Version: exportVersion}); err != nil {
+	version, err := s.format(ctx)
+	if err != nil {
+		return err
+	}
+	if err := encoder.Encode(exportLine{Version: version}); err != nil {
 		return err
 	}
 	var tree proof.Tree
@@ -66,6 +72,36 @@ func (s Snapshot) Export(ctx context.Context, w io.Writer) error {
 		return err
 	}
 	return buffered.Flush()
+}
+
+// format returns the newest format that any of the snapshot's records needs.
+func (s Snapshot) format(ctx context.Context) (int, error) {
+	format := 1
+	for entry, err := range s.Scan(ctx, Query{}) {
+		if err != nil || format == record.NewestFormat() {
+			return format, err
+		}
+		format = max(format, record.FormatOf(entry.Data))
+	}
+	return format, nil
+}
+
+// ExportPrefix returns the size and root that an export states at its end. It
+// checks none of the records.
+func ExportPrefix(export *io.SectionReader) (record.Prefix, error) {
+	const room = 512 // for the first line, and for the last
+	start, errStart := io.ReadAll(io.NewSectionReader(export, 0, room))
+	end, errEnd := io.ReadAll(io.NewSectionReader(export, max(export.Size()-room, 0), room))
+	if err := cmp.Or(errStart, errEnd); err != nil {
+		return record.Prefix{}, err
+	}
+	end = bytes.TrimSpace(end)
+	var last exportLine
+	if !isExport(start) || json.Unmarshal(end[bytes.LastIndexByte(end, '\n')+1:], &last) != nil {
+		return record.Prefix{}, errors.New("not a whole Scorebook export")
+	}
+	checkpoint, err := proof.ParseCheckpoint([]byte(last.Checkpoint))
+	return checkpoint.Prefix, err
 }
 
 func (e Entry) json() ([]byte, error) {

@@ -6,6 +6,7 @@ import (
 	"syscall"
 
 	bolt "go.etcd.io/bbolt"
+	bolterrors "go.etcd.io/bbolt/errors"
 )
 
 // guard runs f, which touches the mapped file, and turns the faults and panics
@@ -17,7 +18,11 @@ func guard(f func() error) (err error) {
 			err = problem(FileDamaged, 0, "unreadable page: %.200v", cause)
 		}
 	}()
-	return f()
+	err = f()
+	if errors.Is(err, bolterrors.ErrDatabaseNotOpen) {
+		return ErrClosed
+	}
+	return err
 }
 
 // releaseEvery is how many bytes are read before the mapped pages are handed

@@ -28,8 +28,10 @@ func (r *rehashing) add(subtree *proof.Tree, e Entry) {
 		r.tail[offset] = leaf
 		return
 	}
-	if subtree.Append(0, leaf, nil); offset == 1<<storedLevel-1 {
-		r.nodes[node], *subtree = subtree.Prefix().Root, proof.Tree{}
+	subtree.Append(0, leaf, nil)
+	if offset == 1<<storedLevel-1 {
+		r.nodes[node] = subtree.Prefix().Root
+		*subtree = proof.Tree{}
 	}
 }
 

@@ -18,32 +18,33 @@ import (
 	"github.com/scorebook/scorebook/store/record"
 )
 
-// maxExportLine allows for a record of the largest size, all in \u escapes.
-const maxExportLine = 8 * record.MaxSize
-
 // Restore fills an empty book from an export, with the same IDs, times and
 // root. It checks each line, and refuses the whole export at the first that
-// was edited, moved or cut. It is the only way in for a recorded-at time from outside.
+// was edited, moved or cut. It is the only way in for a recorded-at time from
+// outside the logs at hand.
 func (b *Book) Restore(ctx context.Context, export io.Reader) error {
 	return b.Write(ctx, func(batch *Batch) error {
 		if batch.view.size > 0 {
 			return errors.New("restore needs an empty store")
 		}
-		lines := bufio.NewScanner(transform.NewReader(export, unicode.BOMOverride(transform.Nop)))
-		lines.Buffer(nil, maxExportLine)
-		r, number := restorer{batch: batch}, 0
-		for lines.Scan() {
-			number++
-			if err := r.take(lines.Bytes()); err != nil {
+		lines := lineReader{from: bufio.NewReaderSize(transform.NewReader(export, unicode.BOMOverride(transform.Nop)), shortLine)}
+		r := restorer{batch: batch}
+		for number := 1; ; number++ {
+			line, err := lines.next()
+			switch {
+			case errors.Is(err, io.EOF) && r.ended:
+				return nil
+			case errors.Is(err, io.EOF):
+				return r.refuse(number, errors.New("the export is cut short: it does not end in a checkpoint"))
+			case errors.Is(err, errLongLine):
+				return r.refuse(number, err)
+			case err != nil:
+				return err
+			}
+			if err := r.take(line); err != nil {
 				return r.refuse(number, err)
 			}
 		}
-		if err := lines.Err(); errors.Is(err, bufio.ErrTooLong) {
-			return r.refuse(number+1, err)
-		} else if err != nil || r.ended {
-			return err
-		}
-		return r.refuse(number+1, errors.New("the export is cut short: it does not end in a checkpoint"))
 	})
 }
 
@@ -58,7 +59,7 @@ func (r *restorer) refuse(line int, err error) error {
 	if r.batch.broken != nil || errors.Is(err, record.ErrNewerVersion) {
 		return err
 	}
-	return problem(ExportDamaged, r.sound, "line %d: %v", line, err)
+	return problem(ExportDamaged, r.sound, "line %d: %.300v", line, err)
 }
 
 func (r *restorer) take(text []byte) error {
@@ -70,9 +71,9 @@ func (r *restorer) take(text []byte) error {
 	decoder.DisallowUnknownFields()
 	err := decoder.Decode(&line)
 	switch {
-	case !r.begun && line.Version > exportVersion:
+	case !r.begun && line.Version > record.NewestFormat():
 		return fmt.Errorf("export format %d: %w", line.Version, record.ErrNewerVersion)
-	case !r.begun && line.Version != exportVersion:
+	case !r.begun && line.Version < 1:
 		return errors.New("not a Scorebook export")
 	case err != nil:
 		return fmt.Errorf("edited or cut short: %w", err)

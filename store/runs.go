@@ -83,7 +83,8 @@ func saveRuns(tx *bolt.Tx, size int64, added []run) error {
 					return indexProblem(before.start, err.Error())
 				}
 			}
-			r.start, runs = before.start, runs[:len(runs)-1]
+			r.start = before.start
+			runs = runs[:len(runs)-1]
 			if err := root.DeleteBucket(block.Key(before.start)); err != nil {
 				return err
 			}
@@ -113,7 +114,8 @@ func (x *indexer) add(id record.ID, slot record.Slot) {
 	if slot != (record.Slot{}) {
 		x.tables[bySlot].Add(index.KeyOf(slot), x.end-x.start)
 	}
-	if x.end++; x.end-x.start == index.MaxSpan {
+	x.end++
+	if x.end-x.start == index.MaxSpan {
 		x.finish()
 	}
 }
@@ -127,7 +129,8 @@ func (x *indexer) finish() []run {
 			draining.Go(func() { r.lists[which] = x.tables[which].Drain() })
 		}
 		draining.Wait()
-		x.runs, x.start = append(x.runs, r), x.end
+		x.runs = append(x.runs, r)
+		x.start = x.end
 	}
 	return x.runs
 }

@@ -25,6 +25,8 @@ var (
 	ErrNotFound = errors.New("no such record")
 	// ErrLocked means that another process holds the file. Try again later.
 	ErrLocked = errors.New("the store is in use by another process")
+	// ErrClosed means that the book has been closed. Open it again.
+	ErrClosed = errors.New("the book is closed")
 	// ErrNotStore means that the file is something else. It was not changed.
 	ErrNotStore = errors.New("not a Scorebook store")
 	// ErrDamaged means that stored bytes are not as they were written.

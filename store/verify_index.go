@@ -60,7 +60,7 @@ func checkLookup(v *view, which indexed, position int64) error {
 		}
 		slot = record.SlotOf(r)
 	}
-	first, found, err := v.rival(entry.ID, slot, 0)
+	first, found, err := v.existing(entry.ID, slot, 0)
 	if err != nil || !found {
 		return cmp.Or(err, indexProblem(position, "a lookup does not find the record"))
 	}

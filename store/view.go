@@ -111,7 +111,8 @@ func (v *view) check(s *stored) error {
 			v.intact = map[int64]bool{}
 		}
 		v.intact[s.First] = true
-		if v.touched += int64(len(s.value)); v.touched >= releaseEvery { // a write's view lasts long
+		v.touched += int64(len(s.value))
+		if v.touched >= releaseEvery { // A write's view lasts long.
 			v.touched = 0
 			releasePages(v.tx)
 		}

@@ -118,7 +118,9 @@ func (b *Batch) begin() (err error) {
 	if s.base, err = readHead(b.view.tx); err != nil {
 		return err
 	}
-	b.view.size, s.leaves, s.index.start, s.index.end = s.base.Size, s.base.Size, s.base.Size, s.base.Size
+	b.view.size = s.base.Size
+	s.leaves = s.base.Size
+	s.index = indexer{start: s.base.Size, end: s.base.Size}
 	if s.tree, err = proof.Nodes(b.view.node).Tree(s.base.Size); err != nil {
 		return err
 	}
@@ -190,7 +192,7 @@ func (b *Batch) Add(r record.Record) (receipt Receipt, err error) {
 		if err != nil {
 			return fmt.Errorf("%v: %w", r.Kind(), err)
 		}
-		earlier, found, err := b.view.rival(receipt.ID, slot, from)
+		earlier, found, err := b.view.existing(receipt.ID, slot, from)
 		if !found {
 			return err
 		}
@@ -209,7 +211,8 @@ func (b *Batch) Add(r record.Record) (receipt Receipt, err error) {
 	}
 	if receipt.Added {
 		b.staged.add(receipt.ID, slot, b.encoded)
-		if b.view.size++; r.Kind() == record.KindQuestion {
+		b.view.size++
+		if r.Kind() == record.KindQuestion {
 			b.linker = linker{receipt.ID, receipt.Position}
 		}
 		b.broken = b.spill()
@@ -217,8 +220,8 @@ func (b *Batch) Add(r record.Record) (receipt Receipt, err error) {
 	return receipt, b.broken
 }
 
-// rival returns the first record that is in the slot, or has the ID if there is no slot.
-func (v *view) rival(id record.ID, slot record.Slot, from int64) (Entry, bool, error) {
+// existing returns the first record that is in the slot, or has the ID if there is no slot.
+func (v *view) existing(id record.ID, slot record.Slot, from int64) (Entry, bool, error) {
 	if slot == (record.Slot{}) {
 		return v.get(id)
 	}

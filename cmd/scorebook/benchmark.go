@@ -145,7 +145,10 @@ func (a *app) benchmarkTick() *cobra.Command {
 			if err != nil {
 				return err
 			}
-			report, err := benchmark.Tick(ctx, store.OnDemand(a.storePath(), store.WithClock(clock.now), store.WithTimeout(time.Minute)), config)
+			if clock.fixed.IsZero() {
+				a.checkClock()
+			}
+			report, err := benchmark.Tick(ctx, a.lender(time.Minute, store.WithClock(clock.now)), config)
 			if err != nil {
 				return misusedIfSpec(err)
 			}

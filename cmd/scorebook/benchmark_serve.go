@@ -25,7 +25,7 @@ func (a *app) benchmarkServe() *cobra.Command {
 			if err := a.requireStore(); err != nil {
 				return err
 			}
-			lender := store.OnDemand(a.storePath(), store.ReadOnly())
+			lender := a.lender(defaultWait, store.ReadOnly())
 			if err := lender.Borrow(func(*store.Book) error { return nil }); err != nil && !errors.Is(err, store.ErrLocked) {
 				return err
 			}

@@ -31,7 +31,7 @@ func (a *app) checkpoint() *cobra.Command {
 					return err
 				}
 				if output != "-" || !a.json {
-					if err := a.writeFile(output, func(w io.Writer) error { _, err := w.Write(text); return err }); err != nil {
+					if err := a.writeFile(output, checkpointOutput, func(w io.Writer) error { _, err := w.Write(text); return err }); err != nil {
 						return err
 					}
 				}
@@ -42,6 +42,7 @@ func (a *app) checkpoint() *cobra.Command {
 		})
 	c.Flags().StringVar(&keyPath, "key", "", "sign with the private key in this `FILE`")
 	c.Flags().StringVarP(&output, "output", "o", "-", "the `FILE` to write, or - for standard output")
+	a.forceFlag(c.Flags())
 	c.AddCommand(a.keygen())
 	return c
 }
@@ -74,15 +75,6 @@ func (a *app) keygen() *cobra.Command {
 				p.line("wrote %s.key, which is secret, and %[1]s.pub, which is to be published", args[1])
 			})
 		})
-}
-
-func writeNew(path, line string, mode os.FileMode) error {
-	file, err := os.OpenFile(path, os.O_WRONLY|os.O_CREATE|os.O_EXCL, mode)
-	if err != nil {
-		return err
-	}
-	_, err = fmt.Fprintln(file, line)
-	return cmp.Or(err, file.Close())
 }
 
 // keyFiles are the public keys that checkpoints must be signed with, if any are given.

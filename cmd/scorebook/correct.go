@@ -16,13 +16,21 @@ func (a *app) correct() *cobra.Command {
 	var (
 		opts      ingest.Options
 		outcomeOf string
+		author    string
 		withdraw  bool
 	)
-	c := a.command("correct [ID]", "Correct or withdraw one record, by appending a correction",
+	c := a.command("correct [ID]", "Correct or withdraw a record, by appending a correction",
 		`  scorebook correct --outcome-of rain-0612 --set outcome=no --reason "the gauge was misread"
   scorebook correct 3fa9c2 --set deadline=2025-07-01 --reason "extended"
-  scorebook correct 81d04e --withdraw --reason "entered twice"`,
+  scorebook correct 81d04e --withdraw --reason "entered twice"
+  scorebook correct --forecaster test-account --withdraw --reason "not a real entrant"`,
 		cobra.MaximumNArgs(1), func(ctx context.Context, args []string) error {
+			if author != "" {
+				if len(args) > 0 || outcomeOf != "" || !withdraw {
+					return misuse("--forecaster withdraws all of a forecaster's rows: give it with --withdraw, and name no record")
+				}
+				return a.withdrawForecaster(ctx, author, opts.Correct)
+			}
 			if (len(args) == 0) == (outcomeOf == "") {
 				return misuse("name the record by its ID, or with --outcome-of KEY")
 			}
@@ -47,6 +55,7 @@ func (a *app) correct() *cobra.Command {
 		})
 	flags := c.Flags()
 	flags.StringVar(&outcomeOf, "outcome-of", "", "correct the outcome of the question with this `KEY`")
+	flags.StringVar(&author, "forecaster", "", "with --withdraw, withdraw every forecast by this `NAME`")
 	flags.StringVar(&opts.Correct, "reason", "", "the `REASON`, which is required")
 	pairsFlag(flags, &opts.Set, "set", "the new value of one of the record's columns: `COLUMN=VALUE`")
 	flags.BoolVar(&withdraw, "withdraw", false, "withdraw the record")
@@ -55,6 +64,18 @@ func (a *app) correct() *cobra.Command {
 	c.MarkFlagsOneRequired("set", "withdraw")
 	c.MarkFlagsMutuallyExclusive("set", "withdraw")
 	return c
+}
+
+func (a *app) withdrawForecaster(ctx context.Context, name, reason string) error {
+	return a.withBook(ctx, appending, func(book *store.Book) error {
+		n, err := book.WithdrawForecaster(ctx, name, reason)
+		if err != nil {
+			return err
+		}
+		return a.emit(map[string]int{"withdrawn": n}, func(p *printer) {
+			p.line("withdrew %s by %s; where the deadline has passed or the outcome is known, that counts as late", plural(n, "forecast"), name)
+		})
+	})
 }
 
 func target(log store.Snapshot, args []string, outcomeOf string) (record.ID, error) {

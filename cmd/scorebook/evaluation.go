@@ -2,13 +2,16 @@ package main
 
 import (
 	"context"
+	"errors"
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/spf13/pflag"
 
 	"github.com/scorebook/scorebook/eval"
 	"github.com/scorebook/scorebook/eval/analysis"
+	"github.com/scorebook/scorebook/eval/plan"
 	"github.com/scorebook/scorebook/reproduce"
 	"github.com/scorebook/scorebook/rules"
 	"github.com/scorebook/scorebook/store"
@@ -17,19 +20,28 @@ import (
 
 // An evaluation is the flags that choose a report, and then that report.
 type evaluation struct {
-	spec      eval.Spec
-	lenient   bool
-	specFlags *pflag.FlagSet
-	saved     string // the ID of one to take in place of a new one
-	save      bool
+	spec     eval.Spec
+	lenient  bool
+	grouping analysis.Grouping
+	saved    string // the ID of one to take in place of a new one
+	planName string // of a plan to take in place of the flags
+	save     bool
 
-	book   *store.Book
-	report *eval.Report
+	specFlags *pflag.FlagSet // those that a saved evaluation pins
+	allFlags  *pflag.FlagSet
+
+	book    *store.Book
+	plan    analysis.RegisteredPlan
+	report  *eval.Report
+	isSaved bool
 }
+
+// plannedFlags are those that a plan fixes, besides the spec's.
+var plannedFlags = []string{"evaluation", "pick", "by", "baseline", "min-n"}
 
 // addSpecFlags adds the flags that score shares with the rest.
 func (e *evaluation) addSpecFlags(to *pflag.FlagSet) {
-	flags, cohort := pflag.NewFlagSet("", pflag.ContinueOnError), &e.spec.Cohort
+	flags := pflag.NewFlagSet("", pflag.ContinueOnError)
 	flags.Func("rule", "the scoring `RULE`: binary-brier-v1 (the default), binary-log-v1, categorical-brier-v1 or categorical-log-v1", func(name string) (err error) {
 		e.spec.Rule, err = rules.Named(name)
 		return err
@@ -37,15 +49,8 @@ func (e *evaluation) addSpecFlags(to *pflag.FlagSet) {
 	flags.Func("waive", "score rows despite this `REASON`: incomplete_question, missing_time or indeterminate_time", e.waive)
 	textFlag(flags, &e.spec.AsOf, "as-of", "the `TIME` against which grading deadlines are held (default: the last record's)")
 	flags.BoolVar(&e.spec.AcceptLateCorrections, "accept-late-corrections", false, "let corrections of forecasts and questions stand although made with hindsight")
-	flags.StringArrayVar(&cohort.Forecasters, "forecaster", nil, "take only this forecaster, by `NAME`; may be repeated")
-	flags.StringArrayVar(&cohort.Families, "family", nil, "take only this family, by `NAME`; may be repeated")
-	flags.StringVar(&cohort.Run, "run", "", "take only this run, by `NAME`")
-	pairsFlag(flags, &cohort.Tags, "tag", "take only forecasts or questions with this tag: `NAME=VALUE`")
-	textFlag(flags, &cohort.IssuedFrom, "issued-from", "take only forecasts issued at or after this `TIME`")
-	textFlag(flags, &cohort.IssuedTo, "issued-to", "take only forecasts issued by this `TIME`")
-	textFlag(flags, &cohort.PeriodEndedBy, "period-ended-by", "take only questions whose target period had ended by this `TIME`")
-	flags.BoolVar(&cohort.ProspectiveOnly, "prospective-only", false, "take only forecasts recorded before their outcome could be known")
-	e.specFlags = flags
+	cohortFlags(flags, &e.spec.Cohort)
+	e.specFlags, e.allFlags = flags, to
 	to.AddFlagSet(flags)
 }
 
@@ -55,6 +60,17 @@ func (e *evaluation) addFlags(to *pflag.FlagSet) {
 	to.AddFlagSet(e.specFlags)
 	to.StringVar(&e.saved, "evaluation", "", "take the saved evaluation with this `ID`, in place of a new one")
 	to.BoolVar(&e.save, "save", false, "append the result to the store, so that it can be reproduced")
+}
+
+// addAnalysisFlags is addFlags for a command that groups and picks, and so can follow a plan.
+func (e *evaluation) addAnalysisFlags(to *pflag.FlagSet) {
+	e.addFlags(to)
+	groupingFlags(to, &e.grouping)
+	e.addPlanFlag(to)
+}
+
+func (e *evaluation) addPlanFlag(to *pflag.FlagSet) {
+	to.StringVar(&e.planName, "plan", "", "follow the registered plan or prospective study with this `NAME`, in place of the flags that it fixes")
 }
 
 func (e *evaluation) waive(list string) error {
@@ -68,16 +84,24 @@ func (e *evaluation) waive(list string) error {
 	return nil
 }
 
-// withReport opens the store, gets the report, and calls use.
-func (a *app) withReport(ctx context.Context, e *evaluation, use func() error) error {
-	var clash error
-	e.specFlags.VisitAll(func(f *pflag.Flag) {
-		if f.Changed && e.saved != "" {
+// checkFlags refuses a flag that a saved evaluation or a plan would leave unused.
+func (e *evaluation) checkFlags() (clash error) {
+	e.allFlags.Visit(func(f *pflag.Flag) {
+		isPinned := e.specFlags.Lookup(f.Name) != nil
+		switch {
+		case e.planName != "" && (isPinned || slices.Contains(plannedFlags, f.Name)):
+			clash = misuse("--%s cannot go with --plan, which fixes the analysis", f.Name)
+		case e.saved != "" && isPinned:
 			clash = misuse("--%s cannot go with --evaluation, whose spec is pinned", f.Name)
 		}
 	})
-	if clash != nil {
-		return clash
+	return clash
+}
+
+// withReport opens the store, gets the report, and calls use.
+func (a *app) withReport(ctx context.Context, e *evaluation, use func() error) error {
+	if err := e.checkFlags(); err != nil {
+		return err
 	}
 	return a.withBook(ctx, appendingIf(e.save), func(book *store.Book) error {
 		if err := e.load(ctx, book); err != nil {
@@ -88,14 +112,39 @@ func (a *app) withReport(ctx context.Context, e *evaluation, use func() error) e
 }
 
 func (e *evaluation) load(ctx context.Context, book *store.Book) (err error) {
-	if e.book = book; e.saved != "" {
-		e.report, err = savedReport(ctx, book.Snapshot(), e.saved)
+	e.book = book
+	log := book.Snapshot()
+	if e.saved != "" {
+		e.isSaved = true
+		e.report, err = savedReport(ctx, log, e.saved)
 		return err
 	}
 	if e.lenient {
 		e.spec.Waive = rules.Waivable
 	}
-	e.report, err = eval.Evaluate(ctx, book.Snapshot(), e.spec)
+	if e.planName != "" {
+		if err := e.followPlan(ctx, log); err != nil {
+			return err
+		}
+	}
+	if e.report, err = eval.Evaluate(ctx, log, e.spec); err != nil {
+		return err
+	}
+	_, err = log.Get(e.report.ID())
+	e.isSaved = err == nil // An index that is damaged is no reason to withhold a score.
+	return nil
+}
+
+func (e *evaluation) followPlan(ctx context.Context, log store.Snapshot) (err error) {
+	e.plan, err = plan.Find(ctx, log, e.planName)
+	if errors.Is(err, store.ErrNotFound) {
+		return fmt.Errorf("no plan or prospective study is registered as %q: 'scorebook plan list' lists them", e.planName)
+	}
+	if err != nil {
+		return err
+	}
+	e.grouping = e.plan.Grouping()
+	e.spec, err = e.plan.Spec(now())
 	return err
 }
 
@@ -111,59 +160,49 @@ func savedReport(ctx context.Context, log store.Snapshot, digits string) (*eval.
 	return report, err
 }
 
-// keep saves the report if that was asked for, with the analysis if there is
-// one. It returns the ID of the last result saved.
-func (e *evaluation) keep(ctx context.Context, spec analysis.Spec) (id record.ID, err error) {
+// keep saves what records returns, if that was asked for. It returns the ID of the last.
+func (e *evaluation) keep(ctx context.Context, records func() ([]record.Record, error)) (record.ID, error) {
 	if !e.save {
-		return id, nil
+		return record.ID{}, nil
 	}
-	var records []record.Record
-	if spec == nil {
-		records = e.report.Records()
-	} else if records, err = analysis.Records(ctx, e.report, spec); err != nil {
-		return id, err
-	}
-	receipts, err := e.book.Append(ctx, records...)
+	all, err := records()
 	if err != nil {
-		return id, err
+		return record.ID{}, err
 	}
+	receipts, err := e.book.Append(ctx, all...)
+	if err != nil {
+		return record.ID{}, err
+	}
+	e.isSaved = true
 	return receipts[len(receipts)-1].ID, nil
+}
+
+// keepReport is keep for the evaluation alone.
+func (e *evaluation) keepReport(ctx context.Context) error {
+	_, err := e.keep(ctx, func() ([]record.Record, error) { return e.report.Records(), nil })
+	return err
 }
 
 // advise names the flags that would change an empty or surprising report.
 func (a *app) advise(report *eval.Report) {
-	counts, waivable := report.Counts, rules.Reasons(0)
-	for reason := range report.Reasons {
-		waivable |= rules.Set(reason) & rules.Waivable
+	advice := report.Advice()
+	if advice.Waive != 0 {
+		a.warn("note: some rows could not be checked (%v): --waive REASON scores them, and --lenient waives all such reasons", advice.Waive)
 	}
-	if waivable != 0 {
-		a.warn("note: some rows could not be checked (%v): --waive REASON scores them, and --lenient waives all such reasons", waivable)
+	if advice.Rule != "" {
+		a.warn("note: %s does not take some of these forecasts: --rule %s would", report.Spec.Rule.Descriptor.Name, advice.Rule)
 	}
-	if report.Reasons[rules.UnsupportedOutput] > 0 {
-		a.adviseRule(report)
+	if advice.LateCorrections > 0 {
+		a.warn("note: %s made with hindsight, so the earlier version stands: --accept-late-corrections applies them. "+
+			"If an import was a mistake, 'log --writes' finds it, and 'fork NEW --before WRITE' makes a store without it", plural(advice.LateCorrections, "correction"))
 	}
-	if counts.LateCorrections > 0 && !report.Spec.AcceptLateCorrections {
-		a.warn("note: %s made with hindsight, so the earlier version stands: --accept-late-corrections applies them", plural(counts.LateCorrections, "correction"))
+	if advice.EmptyCohort {
+		a.warn("note: every forecast is outside the cohort, which holds %v", report.Spec.Cohort)
 	}
-	switch {
-	case counts.Candidates > 0:
-	case counts.OutsideCohort > 0:
-		a.warn("note: every forecast is outside the cohort: check --forecaster, --family, --run, --tag, --issued-from, --issued-to, --period-ended-by and --prospective-only")
-	default:
+	if advice.EmptyLog {
 		a.warn("note: there are no forecasts: if a file has them under another header, import it with --column probability=HEADER")
 	}
-}
-
-func (a *app) adviseRule(report *eval.Report) {
-	for row := range report.Rows() {
-		if !row.Reasons.Has(rules.UnsupportedOutput) {
-			continue
-		}
-		for _, rule := range rules.Builtin() {
-			if rule.Accepts(row.Forecast.Output, row.Question.Type) {
-				a.warn("note: %s does not take some of these forecasts: --rule %s would", report.Spec.Rule.Descriptor.Name, rule.Descriptor.Name)
-				return
-			}
-		}
+	if report.Counts.Witnessed > 0 {
+		a.warn("note: an evaluation takes a time-stamp at its word: 'stamp check --roots FILE' checks who signed it")
 	}
 }

@@ -33,7 +33,7 @@ func (a *app) export() *cobra.Command {
 					}
 					a.warn("note: %d of %s are intact", log.Size(), plural(whole, "record"))
 				}
-				if err := a.writeFile(args[0], func(w io.Writer) error { return log.Export(ctx, w) }); err != nil {
+				if err := a.writeFile(args[0], exportOutput(log), func(w io.Writer) error { return log.Export(ctx, w) }); err != nil {
 					if !rescue && errors.Is(err, store.ErrDamaged) {
 						return fmt.Errorf("%w; export --rescue saves the records before the damage", err)
 					}
@@ -46,6 +46,7 @@ func (a *app) export() *cobra.Command {
 		})
 	c.Flags().StringVar(&through, "through", "", "stop after the record with this `ID`, such as a result")
 	c.Flags().BoolVar(&rescue, "rescue", false, "stop before the first damage, in place of failing")
+	a.forceFlag(c.Flags())
 	return c
 }
 
@@ -60,8 +61,10 @@ func find(log store.Snapshot, digits string) (store.Entry, error) {
 func (a *app) restore() *cobra.Command {
 	return a.command("restore FILE", "Make a new store from an export; - is standard input",
 		"  scorebook restore study.jsonl --store copy.book", cobra.ExactArgs(1), func(ctx context.Context, args []string) error {
-			export := a.stdin
-			if args[0] != "-" {
+			var export io.Reader
+			if args[0] == "-" {
+				export = a.input(ctx)
+			} else {
 				file, err := os.Open(args[0])
 				if err != nil {
 					return err

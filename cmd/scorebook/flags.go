@@ -3,6 +3,7 @@ package main
 import (
 	"encoding"
 	"errors"
+	"slices"
 	"strings"
 
 	"github.com/spf13/pflag"
@@ -39,15 +40,17 @@ func pickFlag(flags *pflag.FlagSet, into *analysis.Pick) {
 
 func groupingFlags(flags *pflag.FlagSet, g *analysis.Grouping) {
 	pickFlag(flags, &g.Pick)
-	flags.Func("by", "group by forecaster (the default), family or pooled, and split by a `TAG`, as in --by family,category", func(list string) error {
+	flags.Func("by", "group by forecaster (the default), family or pooled, and split by each `TAG`, as in --by family,category,region", func(list string) error {
 		for name := range strings.SplitSeq(list, ",") {
 			switch unit := analysis.Unit(name); {
 			case name == "forecaster":
 				g.Unit = analysis.Forecaster
 			case unit == analysis.Family || unit == analysis.Pooled:
 				g.Unit = unit
+			case name == "" || slices.Contains(g.Tags(), name):
+				return errors.New("want names separated by commas, each once")
 			case g.Tag != "":
-				return errors.New("only one tag can split the groups")
+				g.ThenBy = strings.TrimPrefix(g.ThenBy+","+name, ",")
 			default:
 				g.Tag = name
 			}

@@ -7,7 +7,6 @@ import (
 	"encoding/json"
 	"fmt"
 	"iter"
-	"slices"
 	"strings"
 	"time"
 
@@ -52,7 +51,8 @@ func (a *app) show() *cobra.Command {
 					if err != nil {
 						return err
 					}
-					if shown.Chain = append(shown.Chain, l); l.ID == id {
+					shown.Chain = append(shown.Chain, l)
+					if l.ID == id {
 						shown.listed = l
 					}
 				}
@@ -68,121 +68,87 @@ func (a *app) show() *cobra.Command {
 		})
 }
 
-// A logFilter chooses records, and remembers what later ones need to be chosen and described.
-type logFilter struct {
-	kinds                []record.Kind
-	question, forecaster string
-	from, limit          int64
-
-	keys        map[record.ID]string // of questions, by the records that began their meanings
-	correctable map[record.ID]bool   // records whose corrections are chosen
-}
-
 func (a *app) log() *cobra.Command {
-	f := logFilter{keys: map[record.ID]string{}, correctable: map[record.ID]bool{}}
+	var filter store.Filter
+	var limit int64
+	var writes bool
 	c := a.command("log", "List the records, oldest first",
 		`  scorebook log --kind correction,result
-  scorebook log --question rain-0612`,
+  scorebook log --question rain-0612
+  scorebook log --writes`,
 		cobra.NoArgs, func(ctx context.Context, _ []string) error {
-			return a.withLog(ctx, func(log store.Snapshot) error { return a.printLog(&f, f.choose(ctx, log)) })
+			if writes {
+				read := func(log store.Snapshot) ([]store.Write, error) { return log.Writes(ctx) }
+				return listFromLog(ctx, a, read, "write", writesHeader, writeCells)
+			}
+			return a.withLog(ctx, func(log store.Snapshot) error { return a.printLog(log.List(ctx, filter), limit) })
 		})
-	c.Flags().Func("kind", "list only this `KIND`, or several: question, forecast, outcome, correction, evidence, document, result, block", func(names string) error {
+	flags := c.Flags()
+	flags.Func("kind", "list only this `KIND`, or several: question, forecast, outcome, correction, evidence, document, result, block", func(names string) error {
 		for name := range strings.SplitSeq(names, ",") {
-			f.kinds = append(f.kinds, 0)
-			if err := f.kinds[len(f.kinds)-1].UnmarshalText([]byte(name)); err != nil {
+			var kind record.Kind
+			if err := kind.UnmarshalText([]byte(name)); err != nil {
 				return err
 			}
+			filter.Kinds = append(filter.Kinds, kind)
 		}
 		return nil
 	})
-	c.Flags().StringVar(&f.question, "question", "", "list only what concerns the question with this `KEY`")
-	c.Flags().StringVar(&f.forecaster, "forecaster", "", "list only this forecaster's forecasts and their corrections, by `NAME`")
-	c.Flags().Int64Var(&f.from, "from", 0, "start at this `POSITION`")
-	c.Flags().Int64Var(&f.limit, "limit", 0, "stop after `N` records")
+	flags.StringVar(&filter.Question, "question", "", "list only what concerns the question with this `KEY`")
+	flags.StringVar(&filter.Forecaster, "forecaster", "", "list only this forecaster's forecasts and their corrections, by `NAME`")
+	flags.Int64Var(&filter.From, "from", 0, "start at this `POSITION`")
+	flags.Int64Var(&limit, "limit", 0, "stop after `N` records")
+	flags.BoolVar(&writes, "writes", false, "list the writes in place of the records")
+	for _, name := range []string{"kind", "question", "forecaster", "from", "limit"} {
+		c.MarkFlagsMutuallyExclusive("writes", name)
+	}
 	return c
 }
 
-// printLog streams, where emit would hold the whole log.
-func (a *app) printLog(f *logFilter, entries iter.Seq2[listed, error]) (err error) {
-	p, separator := printer{bufio.NewWriter(a.stdout)}, "["
+// printLog streams, where emit would hold the whole log. A limit of zero is none.
+func (a *app) printLog(records iter.Seq2[store.Listed, error], limit int64) error {
+	p := printer{bufio.NewWriter(a.stdout)}
 	a.emitted = true
-	for l, failure := range entries {
-		if err = failure; err != nil {
+	separator := "["
+	var failure error
+	printed := int64(0)
+	for l, err := range records {
+		if err != nil {
+			failure = err
 			break
 		}
-		if !a.json {
-			p.line("%6d  %s  %s  %-10v  %.200s", l.Position, l.ID.Short(), l.Recorded.Format(time.RFC3339), l.Kind, f.describe(l.Record))
-			continue
+		entry := l.Entry
+		if a.json {
+			text, _ := json.Marshal(listed{entry.Position, entry.ID, entry.Recorded, entry.Kind(), l.Record}) // It was just decoded.
+			_, _ = fmt.Fprintf(p.out, "%s\n  %s", separator, text)
+			separator = ","
+		} else {
+			p.line("%6d  %s  %s  %-10v  %.200s", entry.Position, entry.ID.Short(), entry.Recorded.Format(time.RFC3339), entry.Kind(), describe(l.Record, l.Question))
 		}
-		text, _ := json.Marshal(l) // it was just decoded
-		_, _ = fmt.Fprintf(p.out, "%s\n  %s", separator, text)
-		separator = ","
+		printed++
+		if _, err := p.out.Write(nil); err != nil || printed == limit {
+			break // Whoever was reading has gone, or has had enough.
+		}
 	}
 	if a.json {
 		p.lines(strings.TrimPrefix(separator, ",") + "\n]")
 	}
-	return cmp.Or(err, p.out.Flush())
+	return cmp.Or(failure, p.out.Flush())
 }
 
-func (f *logFilter) choose(ctx context.Context, log store.Snapshot) iter.Seq2[listed, error] {
-	return func(yield func(listed, error) bool) {
-		var query store.Query
-		if len(f.kinds) > 0 && f.question == "" && f.forecaster == "" {
-			query.Kinds = append([]record.Kind{record.KindQuestion, record.KindCorrection}, f.kinds...)
-		}
-		n := int64(0)
-		for entry, err := range log.Scan(ctx, query) {
-			var l listed
-			if err == nil {
-				l, err = list(entry)
-			}
-			if err == nil && (!f.concerns(l) || l.Position < f.from || (len(f.kinds) > 0 && !slices.Contains(f.kinds, l.Kind))) {
-				continue
-			}
-			if n++; !yield(l, err) || n == f.limit {
-				return
-			}
-		}
-	}
-}
-
-func (f *logFilter) concerns(l listed) (chosen bool) {
-	asked := func(key string) bool { return f.question == "" || key == f.question }
-	switch r := l.Record.(type) {
-	case record.Question:
-		f.keys[l.ID], chosen = r.Key, asked(r.Key) && f.forecaster == ""
-	case record.Forecast:
-		chosen = asked(f.keys[r.Question]) && (f.forecaster == "" || r.Forecaster == f.forecaster)
-	case record.Outcome:
-		chosen = asked(f.keys[r.Question]) && f.forecaster == ""
-	case record.Correction:
-		if q, ok := r.Replacement.(record.Question); ok {
-			f.keys[l.ID] = q.Key
-		}
-		chosen = f.correctable[r.Corrects]
-	}
-	if f.question == "" && f.forecaster == "" {
-		return true
-	}
-	if chosen {
-		f.correctable[l.ID] = true
-	}
-	return chosen
-}
-
-func (f *logFilter) describe(r record.Record) string {
+func describe(r record.Record, question string) string {
 	switch r := r.(type) {
 	case record.Question:
 		return strings.TrimSuffix(r.Key+": "+r.Text, ": ")
 	case record.Forecast:
-		return fmt.Sprintf("%s: %s gives %s", f.keys[r.Question], r.Forecaster, describeOutput(r.Output))
+		return fmt.Sprintf("%s: %s gives %s", question, r.Forecaster, describeOutput(r.Output))
 	case record.Outcome:
-		return fmt.Sprintf("%s: %v", f.keys[r.Question], r.Answer)
+		return fmt.Sprintf("%s: %v", question, r.Answer)
 	case record.Correction:
 		if r.Replacement == nil {
 			return fmt.Sprintf("withdraws %s (%s)", r.Corrects.Short(), r.Reason)
 		}
-		return fmt.Sprintf("replaces %s (%s) by %s", r.Corrects.Short(), r.Reason, f.describe(r.Replacement))
+		return fmt.Sprintf("replaces %s (%s) by %s", r.Corrects.Short(), r.Reason, describe(r.Replacement, question))
 	case record.Evidence:
 		return fmt.Sprintf("%d bytes %s %s", len(r.Content), r.MediaType, r.Source)
 	case record.Document:

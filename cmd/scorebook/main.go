@@ -14,6 +14,7 @@ import (
 	"os/signal"
 	"runtime/debug"
 	"syscall"
+	"time"
 	_ "time/tzdata" // for --zone, on systems that have no zones
 
 	"github.com/spf13/cobra"
@@ -67,6 +68,9 @@ func run(ctx context.Context, args []string, stdin io.Reader, stdout, stderr io.
 	if errors.Is(err, syscall.EPIPE) && a.emitted {
 		return refused // whoever was reading has gone
 	}
+	if ctx.Err() != nil && errors.Is(err, context.Canceled) {
+		err = errors.New("interrupted: a write that had not finished is not in the log")
+	}
 	code := refused
 	if given, ok := errors.AsType[statusError](err); ok {
 		code = given.status
@@ -94,6 +98,14 @@ func (a *app) root() *cobra.Command {
 	}
 	flags := root.PersistentFlags()
 	flags.StringVar(&a.storeFlag, "store", "", "the store `FILE` (default $SCOREBOOK_STORE, then scorebook.book)")
+	flags.Func("wait", "wait this `DURATION` for another process to let go of the store (default 3s)", func(text string) (err error) {
+		a.wait, err = time.ParseDuration(text)
+		if err != nil || a.wait < 0 {
+			return errors.New("want a duration like 30s or 5m")
+		}
+		a.wait = max(a.wait, 1) // Zero means that the flag was not given.
+		return nil
+	})
 	flags.BoolVar(&a.json, "json", false, "print one JSON value")
 	group := func(title string, commands ...*cobra.Command) {
 		root.AddGroup(&cobra.Group{ID: title, Title: title + ":"})
@@ -102,7 +114,7 @@ func (a *app) root() *cobra.Command {
 			root.AddCommand(command)
 		}
 	}
-	group("Record and score", a.score(), a.importFiles(), a.evaluate(), a.correct(), a.show(), a.log())
+	group("Record and score", a.score(), a.importFiles(), a.evaluate(), a.correct(), a.show(), a.log(), a.fork())
 	group("Draw conclusions", a.conclusions()...)
 	group("Run forecasters and tournaments", a.study(), a.serve(), a.benchmark())
 	group("Check, and let others check", a.verify(), a.reproduce(), a.diff(), a.export(), a.restore(), a.checkpoint(), a.prove(), a.stamp())

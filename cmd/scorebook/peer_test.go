@@ -32,13 +32,6 @@ SELECT count(*) FROM (SELECT count(*) AS n FROM forecasts GROUP BY question, for
 SELECT count(*) FROM (SELECT max(outcome) - min(outcome) AS gap FROM forecasts GROUP BY question) WHERE gap > 0;
 SELECT forecaster, avg(pow(probability - outcome, 2)) FROM forecasts GROUP BY forecaster ORDER BY forecaster;`
 
-func must[T any](value T, err error) T {
-	if err != nil {
-		panic(err)
-	}
-	return value
-}
-
 func writeTable(path string) {
 	file, random := must(os.Create(path)), rand.New(rand.NewPCG(1, 1))
 	w := bufio.NewWriter(file)

@@ -17,7 +17,8 @@ import (
 // emit prints a command's result: value as JSON, or else what text prints.
 // Nothing is printed if a file has been written to standard output.
 func (a *app) emit(value any, text func(*printer)) error {
-	if a.bar.clear(); a.emitted {
+	a.bar.clear()
+	if a.emitted {
 		return nil
 	}
 	a.emitted = true
@@ -94,14 +95,15 @@ func table[T any](p *printer, header string, rows []T, cells func(T) []any) {
 	_ = w.Flush()
 }
 
-// firstFew returns what a list for people has room for, and says what is left.
+const roomInList = 25
+
+// firstFew prints what a list for people has room for, and says what is left.
 func firstFew[T any](p *printer, items []T, print func(T)) {
-	const room = 25
-	for _, item := range items[:min(len(items), room)] {
+	for _, item := range items[:min(len(items), roomInList)] {
 		print(item)
 	}
-	if len(items) > room {
-		p.line("  and %d more: --json lists them", len(items)-room)
+	if len(items) > roomInList {
+		p.line("  and %d more: --json lists them", len(items)-roomInList)
 	}
 }
 

@@ -37,7 +37,7 @@ func (a *app) prove() *cobra.Command {
 				if err != nil {
 					return err
 				}
-				if err := a.writeFile(output, func(w io.Writer) error { return writeJSON(w, made) }); err != nil {
+				if err := a.writeFile(output, proofOutput, func(w io.Writer) error { return writeJSON(w, made) }); err != nil {
 					return err
 				}
 				return a.emit(map[string]any{"file": output, "size": log.Size()}, func(p *printer) {
@@ -48,6 +48,7 @@ func (a *app) prove() *cobra.Command {
 	c.Flags().StringVar(&checkpoint, "checkpoint", "", "prove it against the checkpoint in this `FILE` (default: the log as it stands)")
 	c.Flags().StringVar(&from, "from", "", "prove that the log extends the older checkpoint in this `FILE`")
 	c.Flags().StringVarP(&output, "output", "o", "-", "the `FILE` to write, or - for standard output")
+	a.forceFlag(c.Flags())
 	c.AddCommand(a.checkProof())
 	return c
 }

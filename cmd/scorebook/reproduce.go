@@ -73,7 +73,8 @@ func statusOf(findings ...reproduce.Finding) (worst status) {
 	for _, f := range findings {
 		if f.Status == reproduce.Mismatch {
 			return refused
-		} else if f.Status != reproduce.Match {
+		}
+		if f.Status != reproduce.Match {
 			worst = unavailable
 		}
 	}
@@ -99,6 +100,9 @@ func (p *printer) finding(f reproduce.Finding) {
 	p.line("%s", strings.TrimSpace(fmt.Sprintf("%-12s  %-14s  %-11s  %s", name, f.Method, f.Status, note)))
 	if f.Detail != "" {
 		p.lines("  " + strings.ReplaceAll(f.Detail, "\t", "  "))
+	}
+	if s := f.Superseded; s.By != "" {
+		p.line("  superseded by %s: %s", s.By, s.Why)
 	}
 	firstFew(p, f.Rows, func(d reproduce.RowDifference) {
 		p.line("  row %d: saved %s, computed %s", cmp.Or(d.Saved, d.Computed).Position, describeRetained(d.Saved), describeRetained(d.Computed))

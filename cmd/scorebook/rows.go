@@ -10,6 +10,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/scorebook/scorebook/eval/analysis"
 	"github.com/scorebook/scorebook/eval/render"
 )
 
@@ -19,7 +20,7 @@ func (a *app) rows() *cobra.Command {
 		output string
 		format render.RowFormat
 	)
-	c := a.command("rows", "Write every row with its status, reasons and loss",
+	c := a.command("rows", "Write every row with its status, reasons, loss, and every field and tag",
 		`  scorebook rows --lenient -o rows.parquet
   scorebook rows --format jsonl | grep excluded`,
 		cobra.NoArgs, func(ctx context.Context, _ []string) error {
@@ -30,17 +31,29 @@ func (a *app) rows() *cobra.Command {
 			if !slices.Contains([]render.RowFormat{render.CSV, render.JSONLines, render.Parquet}, format) {
 				return misuse("%q is not a format for rows: give --format csv, jsonl or parquet", format)
 			}
+			rows := productOutput(render.RowsProduct)
+			if err := a.checkOutput(output, rows); err != nil {
+				return err
+			}
 			return a.withReport(ctx, &e, func() error {
-				if _, err := e.keep(ctx, nil); err != nil {
+				summary, err := analysis.Run(ctx, e.report, analysis.SummarySpec{Grouping: analysis.Grouping{Pick: e.grouping.Pick}})
+				if err != nil {
 					return err
 				}
-				if err := a.writeFile(output, func(w io.Writer) error { return render.Rows(ctx, w, e.report, format) }); err != nil {
+				if err := e.keepReport(ctx); err != nil {
 					return err
 				}
-				return a.wrote(&e, output)
+				write := func(w io.Writer) error { return render.RowsWithPick(ctx, w, e.report, format, e.grouping.Pick) }
+				if err := a.writeFile(output, rows, write); err != nil {
+					return err
+				}
+				return a.wrote(&e, output, summary.Basis)
 			})
 		})
 	e.addFlags(c.Flags())
+	pickFlag(c.Flags(), &e.grouping.Pick)
+	e.addPlanFlag(c.Flags())
+	a.forceFlag(c.Flags())
 	c.Flags().StringVarP(&output, "output", "o", "-", "the `FILE` to write, or - for standard output")
 	stringFlag(c.Flags(), &format, "format", "the `FORMAT`: csv, jsonl or parquet (default: by the file's extension)")
 	return c

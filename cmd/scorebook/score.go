@@ -22,7 +22,9 @@ func (a *app) score() *cobra.Command {
   scorebook score games.csv --store games.book --column probability=prob1 --column outcome=won`,
 		cobra.MinimumNArgs(1), func(ctx context.Context, paths []string) error {
 			how := scratch
-			if e.save, e.lenient = a.storeFlag != "", e.lenient || (!strict && e.spec.Waive == 0); e.save {
+			e.save = a.storeFlag != ""
+			e.lenient = e.lenient || (!strict && e.spec.Waive == 0)
+			if e.save {
 				how = creating
 			}
 			return a.withBook(ctx, how, func(book *store.Book) error {
@@ -38,7 +40,8 @@ func (a *app) score() *cobra.Command {
 		})
 	importFlags(c.Flags(), &opts)
 	e.addSpecFlags(c.Flags())
-	summaryFlags(c.Flags(), &spec)
+	groupingFlags(c.Flags(), &e.grouping)
+	baselineFlag(c.Flags(), &spec.Baseline)
 	c.Flags().BoolVar(&strict, "strict", false, "exclude rows whose question or times cannot be checked")
 	c.Flags().BoolVar(&e.lenient, "lenient", false, "score such rows, as is the default unless --strict or --waive is given")
 	c.MarkFlagsMutuallyExclusive("strict", "lenient")

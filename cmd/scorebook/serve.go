@@ -122,7 +122,7 @@ func (a *app) listenAndServe(ctx context.Context, server llm.Server, address str
 		if err := a.withBook(ctx, creating, func(*store.Book) error { return nil }); err != nil {
 			return err
 		}
-		server.Log = store.OnDemand(a.storeFlag)
+		server.Log = a.lender(defaultWait)
 	}
 	listener, err := new(net.ListenConfig).Listen(ctx, "tcp", address)
 	if err != nil {

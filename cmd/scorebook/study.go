@@ -44,7 +44,8 @@ func (a *app) studyRun() *cobra.Command {
 			if err := a.requireStore(); err != nil {
 				return err
 			}
-			status, err := study.Run(ctx, store.OnDemand(a.storePath()), args[0], llm.Build)
+			a.checkClock()
+			status, err := study.Run(ctx, a.lender(defaultWait), args[0], llm.Build)
 			if err != nil && !errors.Is(err, study.ErrStopped) {
 				return err
 			}

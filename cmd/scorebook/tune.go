@@ -8,37 +8,25 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/scorebook/scorebook/eval/llm"
+	"github.com/scorebook/scorebook/eval/analysis"
 )
 
 func (a *app) studyTune() *cobra.Command {
 	var e evaluation
-	var spec llm.TuneSpec
+	var spec analysis.TuningSpec
 	c := a.command("tune FORECASTER", "Fit a calibration to a forecaster's raw outputs, and cross-validate it",
 		"  scorebook study tune direct --run pilot --rule categorical-brier-v1 --by-category", cobra.ExactArgs(1), func(ctx context.Context, args []string) error {
 			spec.Forecaster = args[0]
 			return a.withReport(ctx, &e, func() error {
-				a.advise(e.report)
-				tuning, err := llm.Tune(ctx, e.report, spec)
-				if err == nil {
-					_, err = e.keep(ctx, nil)
-				}
-				if err != nil {
-					return err
-				}
-				return a.emit(tuning, func(p *printer) {
-					p.evaluation(&e)
-					p.tuning(tuning)
-				})
+				return conclude(ctx, a, &e, spec, true, func(p *printer, result *analysis.Result[analysis.Tuning]) { p.tuning(result.Figures[0]) })
 			})
 		})
 	e.addFlags(c.Flags())
-	c.Flags().Lookup("save").Usage = "append the evaluation that the fit rests on"
 	c.Flags().BoolVar(&spec.ByCategory, "by-category", false, "also fit each value of the tag \"category\" that has ten clusters")
 	return c
 }
 
-func (p *printer) tuning(t llm.Tuning) {
+func (p *printer) tuning(t analysis.Tuning) {
 	p.line("")
 	p.line("fitted to %s in %s; %d skipped as fallbacks or for want of one", plural(t.N, "raw output"), plural(t.Clusters, "cluster"), t.Skipped)
 	p.line("mean loss: raw %v, calibrated %v on held-out clusters (%d folds)", t.Raw, t.CrossValidated, t.Folds)

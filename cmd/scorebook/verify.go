@@ -31,10 +31,11 @@ func (a *app) verify() *cobra.Command {
 			}
 			size, problems := int64(0), []store.Problem{}
 			err = a.withBook(ctx, appendingIf(reindex), func(book *store.Book) error {
-				if size = book.Snapshot().Size(); reindex {
-					if err := book.Reindex(ctx); err != nil {
-						return err
-					}
+				size = book.Snapshot().Size()
+				if !reindex {
+					a.warnIfAhead(book)
+				} else if err := book.Reindex(ctx); err != nil {
+					return err
 				}
 				found, err := book.Verify(ctx, checkpoints...)
 				problems = append(problems, found...)

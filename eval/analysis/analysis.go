@@ -1,137 +1,129 @@
 // Package analysis draws conclusions from an evaluation: summaries,
-// calibration, paired comparisons and leaderboards. doc/statistics.md defines
-// every figure.
+// calibration, paired comparisons, leaderboards and audits. doc/statistics.md
+// defines every figure.
 //
 // A figure that the data cannot support is withheld, with a [Warning] that says
 // why. Standard errors count clusters of questions, not rows. Whatever is
 // random is seeded, and is the same on any number of cores.
 //
-// [Records] saves an analysis, so that package reproduce can check it.
+// Every conclusion comes with its [Basis]: the filter that chose its rows,
+// whether a [Plan] foresaw it, and a [Finding] for each way in which the log
+// may flatter it. [Run] returns both, and what to append in order to save them.
 package analysis
 
 import (
+	"cmp"
 	"context"
-	"encoding/json"
-	"fmt"
+	"sync"
 
 	"github.com/scorebook/scorebook/eval"
+	"github.com/scorebook/scorebook/eval/internal/rowset"
+	"github.com/scorebook/scorebook/eval/internal/table"
 	"github.com/scorebook/scorebook/rules"
 	"github.com/scorebook/scorebook/store/record"
 )
 
-// tolerance allows for distribution functions, which differ between processors.
-const tolerance = 1e-9
-
-// A Spec is a [SummarySpec], [CalibrationSpec], [ComparisonSpec] or [LeaderboardSpec].
+// A Spec is a [SummarySpec], [CalibrationSpec], [ComparisonSpec],
+// [LeaderboardSpec], [AuditSpec] or [TuningSpec].
 type Spec interface {
 	// Descriptor names the method.
 	Descriptor() rules.Descriptor
-	figures(context.Context, *eval.Report) (record.Body, error)
+	records(context.Context, *eval.Report) ([]record.Record, error)
 }
 
-// A Warning is something that a reader of a figure needs to know.
-type Warning struct {
-	Code    WarningCode `json:"code"`
-	Message string      `json:"message"` // the wording may change between releases
+// A SpecFor is a [Spec] whose analysis gives figures of type T.
+type SpecFor[T any] interface {
+	Spec
+	// run returns the figures and the basis of them all.
+	run(context.Context, *analyser) ([]T, Basis, error)
+	// stored returns them as they are saved.
+	stored([]T, Basis) (record.Body, error)
 }
 
-// A WarningCode names a sort of [Warning].
-type WarningCode string
+// A Result is an analysis that has been run.
+type Result[T any] struct {
+	Figures []T
+	// Basis is that of the whole result. Where the figures have one of their
+	// own, it holds the findings of them all, one for each code.
+	Basis
 
-// The sorts of warning.
-const (
-	NoRows       WarningCode = "no_rows"       // nothing is scored, picked or shared
-	FewClusters  WarningCode = "few_clusters"  // too few for a standard error
-	OneClass     WarningCode = "one_class"     // every outcome is the same
-	InfiniteLoss WarningCode = "infinite_loss" // a loss is infinite
-	NoBaseline   WarningCode = "no_baseline"   // skill has nothing to be measured against
-	Unpicked     WarningCode = "unpicked"      // rows lack the times that the pick needs
-	Leakage      WarningCode = "leakage"       // the score is implausibly good, and hindsight is not ruled out
-	Sequence     WarningCode = "sequence"      // the anytime-valid interval's assumptions do not hold
-	Unranked     WarningCode = "unranked"      // too few rows, or none shared with the others
-	PooledLabels WarningCode = "pooled_labels" // each label of a distribution counts as an event
-)
-
-type warnings []Warning
-
-func (w *warnings) add(code WarningCode, format string, args ...any) {
-	*w = append(*w, Warning{code, fmt.Sprintf(format, args...)})
+	report *eval.Report
+	spec   SpecFor[T]
 }
 
-// Records runs an analysis and returns what to append in order to save it: the
-// report's records, then a [record.Result] that pins the report, the method,
-// its parameters and its figures.
-func Records(ctx context.Context, report *eval.Report, spec Spec) ([]record.Record, error) {
-	figures, err := spec.figures(ctx, report)
+// Run runs any analysis. The error is [rules.ErrPanic] if the report's rule panics.
+func Run[T any](ctx context.Context, report *eval.Report, spec SpecFor[T]) (*Result[T], error) {
+	a := newAnalyser(report)
+	figures, basis, err := spec.run(ctx, a)
+	if err := cmp.Or(a.rows.RuleFault(), err); err != nil {
+		return nil, err
+	}
+	return &Result[T]{Figures: figures, Basis: basis, report: report, spec: spec}, nil
+}
+
+// Records returns what to append in order to save the result: the report's
+// records, then a [record.Result] that pins the report, the method, its
+// parameters and its figures.
+func (r *Result[T]) Records() ([]record.Record, error) {
+	figures, err := r.spec.stored(r.Figures, r.Basis)
 	if err != nil {
 		return nil, err
 	}
-	parameters, err := record.NewBody(spec)
+	parameters, err := record.NewBody(r.spec)
 	if err != nil {
 		return nil, err
 	}
-	return append(report.Records(), record.Result{
-		Method: spec.Descriptor().Name, Descriptor: spec.Descriptor().Digest(), Prefix: report.Prefix,
-		Parameters: parameters, Figures: figures, References: []record.ID{report.ID()},
+	descriptor := r.spec.Descriptor()
+	return append(r.report.Records(), record.Result{
+		Method:     descriptor.Name,
+		Descriptor: descriptor.Digest(),
+		Prefix:     r.report.Prefix,
+		Parameters: parameters,
+		Figures:    figures,
+		References: []record.ID{r.report.ID()},
 	}), nil
 }
 
-// SpecOf returns the spec that a saved analysis pins. The error is
-// [record.ErrNewerVersion] for a method that this release lacks, and
-// [rules.ErrNotFound] for another descriptor under a known name.
-func SpecOf(saved record.Result) (Spec, error) {
-	var spec Spec
-	var err error
-	switch saved.Method {
-	case SummarySpec{}.Descriptor().Name:
-		spec, err = record.ReadBody[SummarySpec](saved.Parameters)
-	case CalibrationSpec{}.Descriptor().Name:
-		spec, err = record.ReadBody[CalibrationSpec](saved.Parameters)
-	case ComparisonSpec{}.Descriptor().Name:
-		spec, err = record.ReadBody[ComparisonSpec](saved.Parameters)
-	case LeaderboardSpec{}.Descriptor().Name:
-		spec, err = record.ReadBody[LeaderboardSpec](saved.Parameters)
-	default:
-		return nil, fmt.Errorf("method %q: %w", saved.Method, record.ErrNewerVersion)
-	}
-	if err != nil {
-		return nil, fmt.Errorf("the parameters (%w): %w", err, record.ErrNewerVersion)
-	}
-	if spec.Descriptor().Digest() != saved.Descriptor {
-		return nil, fmt.Errorf("%w: %s is here with another descriptor than the one pinned", rules.ErrNotFound, saved.Method)
-	}
-	return spec, nil
+// Records is [Run] and then [Result.Records], for a caller who does not need the figures.
+func Records(ctx context.Context, report *eval.Report, spec Spec) ([]record.Record, error) {
+	return spec.records(ctx, report)
 }
 
-// retain returns figures as they are saved: without messages, so that better
-// wording in a later release is no mismatch.
-func retain[T any](figures []T, err error) (record.Body, error) {
+func recordsOf[T any](ctx context.Context, report *eval.Report, spec SpecFor[T]) ([]record.Record, error) {
+	result, err := Run(ctx, report, spec)
 	if err != nil {
-		return record.Body{}, err
+		return nil, err
 	}
-	text, err := json.Marshal(figures)
-	if err != nil {
-		return record.Body{}, err
-	}
-	var tree any
-	if err := json.Unmarshal(text, &tree); err != nil {
-		return record.Body{}, err
-	}
-	dropMessages(tree)
-	return record.NewBody(tree)
+	return result.Records()
 }
 
-func dropMessages(tree any) {
-	switch node := tree.(type) {
-	case []any:
-		for _, child := range node {
-			dropMessages(child)
-		}
-	case map[string]any:
-		delete(node, "message")
-		delete(node, "conclusion")
-		for _, child := range node {
-			dropMessages(child)
-		}
+func figuresOf[T any](ctx context.Context, report *eval.Report, spec SpecFor[T]) ([]T, error) {
+	result, err := Run(ctx, report, spec)
+	if err != nil {
+		return nil, err
 	}
+	return result.Figures, nil
+}
+
+// An analyser holds what the parts of one analysis share.
+type analyser struct {
+	report   *eval.Report
+	rows     *rowset.Set
+	clusters rowset.Clusters
+
+	// These are worked out when they are first needed.
+	losses     func() lossRange
+	uniform    func() []float64 // the loss of a uniform forecast on each question, or NaN
+	duplicates func() map[int32]int32
+	plan       func() planStanding
+}
+
+func newAnalyser(report *eval.Report) *analyser {
+	a := &analyser{report: report, rows: table.RowsOf(report)}
+	a.clusters = a.rows.Clusters()
+	a.losses = sync.OnceValue(a.findLossRange)
+	a.uniform = sync.OnceValue(a.findUniformLosses)
+	a.duplicates = sync.OnceValue(a.findDuplicates)
+	a.plan = sync.OnceValue(a.findPlanStanding)
+	return a
 }

@@ -1,125 +1,88 @@
-package analysis
+package analysis_test
 
 import (
 	"context"
 	"encoding/json"
+	"errors"
 	"fmt"
+	"maps"
 	"math"
 	"math/rand/v2"
 	"runtime"
-	"slices"
 	"strings"
 	"testing"
 	"time"
 
+	"github.com/google/go-cmp/cmp"
 	"gonum.org/v1/gonum/mat"
 
 	"github.com/scorebook/scorebook/eval"
+	"github.com/scorebook/scorebook/eval/analysis"
 	"github.com/scorebook/scorebook/rules"
 	"github.com/scorebook/scorebook/store"
 	"github.com/scorebook/scorebook/store/ingest"
+	"github.com/scorebook/scorebook/store/record"
 )
-
-func must[T any](value T, err error) T {
-	if err != nil {
-		panic(err)
-	}
-	return value
-}
-
-func evaluate(t testing.TB, source ingest.Source, rule rules.Rule, opts ingest.Options) *eval.Report {
-	book := must(store.OpenTemp())
-	defer book.Close()
-	must(ingest.Import(t.Context(), book, opts, source))
-	return must(eval.Evaluate(t.Context(), book.Snapshot(), eval.Spec{Rule: rule, Waive: rules.Waivable}))
-}
-
-func brier(t testing.TB, csv string) *eval.Report {
-	return evaluate(t, ingest.Reader("t", strings.NewReader(csv)), rules.BinaryBrierV1, ingest.Options{})
-}
-
-func near(got eval.Figure, want float64) bool { return got.Defined && math.Abs(got.Value-want) < 1e-9 }
-
-func has(warnings []Warning, code WarningCode) bool {
-	return slices.ContainsFunc(warnings, func(w Warning) bool { return w.Code == code })
-}
 
 func TestPicks(t *testing.T) {
 	// Sample 1 loses 0.64 for eight days, then 0.04 for two. Sample 2 loses 0.16 throughout.
 	report := brier(t, "question,sample,issued_at,deadline,p,y\nq,1,2025-01-09,2025-01-10,0.8,1\nq,1,2025-01-01,,0.2,\nq,2,2025-01-01,,0.6,")
-	for pick, want := range map[Pick]struct {
+	for pick, want := range map[analysis.Pick]struct {
 		mean         float64
 		n, notPicked int
 	}{
-		Latest: {0.1, 1, 1}, First: {0.4, 1, 1}, All: {0.28, 3, 0}, TimeAverage: {0.34, 1, 0}, Lead(24 * time.Hour): {0.1, 1, 1}, "lead=2d": {0.4, 1, 1},
+		analysis.Latest: {0.1, 1, 1}, analysis.First: {0.4, 1, 1}, analysis.All: {0.28, 3, 0}, analysis.TimeAverage: {0.34, 1, 0}, analysis.Lead(24 * time.Hour): {0.1, 1, 1}, "lead=2d": {0.4, 1, 1},
 	} {
-		if s := must(Summarize(t.Context(), report, SummarySpec{Grouping: Grouping{Pick: pick}}))[0]; !near(s.Mean, want.mean) || s.N != want.n || s.NotPicked != want.notPicked {
+		if s := must(analysis.Summarize(t.Context(), report, analysis.SummarySpec{Grouping: analysis.Grouping{Pick: pick}}))[0]; !near(s.Mean, want.mean) || s.N != want.n || s.NotPicked != want.notPicked {
 			t.Errorf("%v: %+v", pick, s)
 		}
 	}
-	if s := must(Summarize(t.Context(), brier(t, "question,run,p,y\nq,a,0.1,1\nq,b,0.9,1"), SummarySpec{}))[0]; !near(s.Mean, 0.41) {
+	if s := must(analysis.Summarize(t.Context(), brier(t, "question,run,p,y\nq,a,0.1,1\nq,b,0.9,1"), analysis.SummarySpec{}))[0]; !near(s.Mean, 0.41) {
 		t.Errorf("with a tie: %+v", s)
 	}
-	if s := must(Summarize(t.Context(), brier(t, "question,p,y\nq,0.8,1"), SummarySpec{Grouping: Grouping{Pick: TimeAverage}}))[0]; s.Mean.Defined || !has(s.Warnings, Unpicked) {
+	if s := must(analysis.Summarize(t.Context(), brier(t, "question,p,y\nq,0.8,1"), analysis.SummarySpec{Grouping: analysis.Grouping{Pick: analysis.TimeAverage}}))[0]; s.Mean.Defined || !has(s.Warnings, analysis.Unpicked) {
 		t.Errorf("with no times: %+v", s)
 	}
 }
 
 func TestFamiliesTagsAndBaselines(t *testing.T) {
 	report := brier(t, "question,category,forecaster,family,p,y\nq,x,a1,a,0.9,1\nq,x,a2,a,0.7,1\nq,x,b,,0.5,1\nr,y,a1,a,0.6,0")
-	if c := must(Compare(t.Context(), report, ComparisonSpec{Names: []string{"a", "b"}}))[0]; !near(c.Difference, 0.05-0.25) || c.A.Unmatched != 1 {
+	if c := must(analysis.Compare(t.Context(), report, analysis.ComparisonSpec{Names: []string{"a", "b"}}))[0]; !near(c.Difference, 0.05-0.25) || c.A.Unmatched != 1 {
 		t.Errorf("%+v", c)
 	}
-	s := must(Summarize(t.Context(), report, SummarySpec{Grouping{Unit: Family, Tag: "category"}, "b"}))
-	if len(s) != 3 || s[0].Name() != "a / x" || !near(s[0].Skill, 0.8) || s[1].Skill.Defined || !has(s[1].Warnings, NoBaseline) {
+	s := must(analysis.Summarize(t.Context(), report, analysis.SummarySpec{Grouping: analysis.Grouping{Unit: analysis.Family, Tag: "category"}, Baseline: "b"}))
+	if len(s) != 3 || s[0].Name() != "a / x" || !near(s[0].Skill, 0.8) || s[1].Skill.Defined || !has(s[1].Warnings, analysis.NoBaseline) {
 		t.Errorf("%+v", s)
 	}
 }
 
 func TestWhatCannotBeComputedIsWithheld(t *testing.T) {
 	const header = "question,forecaster,p,y\n"
-	for text, code := range map[string]WarningCode{
-		"q,a,0.5,\nq,b,0.5,": NoRows, "q,a,0.5,1\nr,b,0.5,1": NoRows, "q,a,0.5,1\nq,b,0.6,1": FewClusters, "q,a,0,1\nq,b,0,1": InfiniteLoss,
+	for text, code := range map[string]analysis.WarningCode{
+		"q,a,0.5,\nq,b,0.5,": analysis.NoRows, "q,a,0.5,1\nr,b,0.5,1": analysis.NoRows, "q,a,0.5,1\nq,b,0.6,1": analysis.FewClusters, "q,a,0,1\nq,b,0,1": analysis.InfiniteLoss,
 	} {
 		ctx, report := t.Context(), evaluate(t, ingest.Reader("t", strings.NewReader(header+text)), rules.BinaryLogV1, ingest.Options{})
-		c := must(Compare(ctx, report, ComparisonSpec{Names: []string{"a", "b"}}))[0]
+		c := must(analysis.Compare(ctx, report, analysis.ComparisonSpec{Names: []string{"a", "b"}}))[0]
 		if !has(c.Warnings, code) || c.PValue.Defined || !strings.Contains(c.Conclusion, "no reliable difference") {
 			t.Errorf("%q: %+v", text, c)
 		}
-		calibration, summary := must(Calibrate(ctx, report, CalibrationSpec{}))[0], must(Summarize(ctx, report, SummarySpec{Baseline: BaseRate}))[0]
-		all := must(json.Marshal([]any{c, calibration, summary, must(Leaderboard(ctx, report, LeaderboardSpec{}))}))
+		calibration, summary := must(analysis.Calibrate(ctx, report, analysis.CalibrationSpec{}))[0], must(analysis.Summarize(ctx, report, analysis.SummarySpec{Baseline: analysis.BaseRate}))[0]
+		all := must(json.Marshal([]any{c, calibration, summary, must(analysis.Leaderboard(ctx, report, analysis.LeaderboardSpec{}))}))
 		if calibration.AUC.Defined || summary.Skill.Defined || len(calibration.Warnings) == 0 || strings.Contains(string(all), "NaN") {
 			t.Errorf("%q: %s", text, all)
 		}
 	}
 }
 
-// crowd returns a table in which forecasters answer each question with the given chance.
-func crowd(forecasters, questions int, chance float64) string {
-	random, text := rand.New(rand.NewPCG(3, 3)), []byte("question,forecaster,p,y\n")
-	for q := range questions {
-		for f := range forecasters {
-			if random.Float64() < chance {
-				text = fmt.Appendf(text, "%d,f%d,%.4f,1\n", q, f, 1-random.Float64()*float64(f+1)/float64(forecasters))
-			}
-		}
-	}
-	return string(text)
-}
-
 func TestConclusionsLeakageAndCores(t *testing.T) {
-	report, spec := brier(t, crowd(8, 40, 1)), ComparisonSpec{Names: []string{"f7", "f0", "f6"}, Seed: 1}
-	all := must(Compare(t.Context(), report, spec))
-	if c := all[0]; c.Better != "f0" || !strings.HasPrefix(c.Conclusion, "f0 is better than f7") || !has(c.Warnings, Leakage) || has(all[1].Warnings, Leakage) {
+	report, spec := brier(t, crowd(8, 40, 1)), analysis.ComparisonSpec{Names: []string{"f7", "f0", "f6"}, Seed: 1}
+	all := must(analysis.Compare(t.Context(), report, spec))
+	if c := all[0]; c.Better != "f0" || !strings.HasPrefix(c.Conclusion, "f0 is better than f7") || !has(c.Warnings, analysis.Leakage) || has(all[1].Warnings, analysis.Leakage) {
 		t.Errorf("%+v", c)
 	}
 	defer runtime.GOMAXPROCS(runtime.GOMAXPROCS(5))
-	if again := must(Compare(t.Context(), report, spec)); again[0].Bootstrap != all[0].Bootstrap {
+	if again := must(analysis.Compare(t.Context(), report, spec)); again[0].Bootstrap != all[0].Bootstrap {
 		t.Error("the bootstrap depends on the cores")
-	}
-	tested := []Comparison{{PValue: eval.FigureOf(0.04)}, {PValue: eval.FigureOf(0.01)}, {}, {PValue: eval.FigureOf(0.03)}}
-	if holm(tested); !near(tested[0].HolmPValue, 0.06) || !near(tested[1].HolmPValue, 0.03) || !near(tested[3].HolmPValue, 0.06) {
-		t.Errorf("Holm: %+v", tested)
 	}
 }
 
@@ -140,7 +103,7 @@ func TestAdjustmentIsLeastSquares(t *testing.T) {
 	var fitted mat.VecDense
 	must(0, fitted.SolveVec(design, losses))
 	difficulty := mat.Sum(fitted.SliceVec(forecasters, fitted.Len())) / questions
-	for _, p := range must(Leaderboard(t.Context(), report, LeaderboardSpec{MinN: 2})) {
+	for _, p := range must(analysis.Leaderboard(t.Context(), report, analysis.LeaderboardSpec{MinN: 2})) {
 		if p.Forecaster == "loner" {
 			if p.League != 2 || p.Rank.Defined || !near(p.Adjusted, 0.25) {
 				t.Errorf("%+v", p)
@@ -151,57 +114,147 @@ func TestAdjustmentIsLeastSquares(t *testing.T) {
 	}
 }
 
-func TestIntervalsCoverAsPromised(t *testing.T) {
-	const trials, clusters, size, truth = 1000, 50, 4, 0.02
-	random, covered := rand.New(rand.NewPCG(4, 4)), map[string]int{}
-	tally := func(name string, i Interval) {
-		if i[0].Value <= truth && truth <= i[1].Value {
-			covered[name]++
-		}
-	}
-	for trial := range trials {
-		tab, points, shared := new(table), []point(nil), 0.0
-		for i := range int32(clusters * size) {
-			if i%size == 0 {
-				shared = 0.1 * random.NormFloat64()
-			}
-			tab.questions = append(tab.questions, question{cluster: i / size})
-			points = append(points, point{i, i, truth + shared + 0.05*random.NormFloat64()})
-		}
-		tally("clustered", tab.estimate(points, new(warnings)).interval)
-		tally("bootstrap", must(bootstrap(t.Context(), tab.totals(points), 400, uint32(trial))))
-
-		differences, always := []float64(nil), interval(-1, 1)
-		for i := range 200 {
-			if differences = append(differences, truth+1.6*(random.Float64()-0.5)); i%20 == 19 {
-				mean, margin := confidenceSequence(differences)
-				always = interval(max(always[0].Value, mean-margin), min(always[1].Value, mean+margin))
-			}
-		}
-		tally("anytime", always)
-	}
-	if t.Log(covered); covered["clustered"] < 930 || covered["clustered"] > 970 || covered["bootstrap"] < 915 || covered["bootstrap"] > 970 || covered["anytime"] < 950 {
-		t.Errorf("of %d, these were covered: %v", trials, covered)
+func TestALeadTimeSaysHowManyQuestionsItLost(t *testing.T) {
+	report := brier(t, "question,issued_at,deadline,p,y\nq,2025-01-01,2025-03-01,0.8,1\nr,2025-01-01,2025-01-05,0.1,1\ns,2025-01-01,2025-01-05,0.1,1")
+	s := must(analysis.Summarize(t.Context(), report, analysis.SummarySpec{Grouping: analysis.Grouping{Pick: "lead=30d"}}))[0]
+	if !near(s.Mean, 0.04) || !strings.HasPrefix(s.Warnings[0].Message, "2 of 3 questions are lost") {
+		t.Errorf("%+v", s)
 	}
 }
 
-func TestNoiseFloorIsAboutATenthAtAHundred(t *testing.T) {
-	var events []event
-	for i := range 100 {
-		events = append(events, event{p: (float64(i) + 0.5) / 100})
+func TestSeveralTagsSplitAGroup(t *testing.T) {
+	var records []record.Record
+	for i, tags := range []record.Tags{{"a": "x", "b": "1"}, {"a": "x", "b": "2"}, {"a": "y", "b": "1"}, {"a": "x", "b": "1"}} {
+		q := record.Question{Key: fmt.Sprint(i), Tags: tags}
+		records = append(records, q, record.Outcome{Question: q.ID(), Answer: record.No}, record.Forecast{Question: q.ID(), Forecaster: "f", Output: record.Probability(0.5)})
 	}
-	if floor := noiseFloor(split(events), 100, 0); math.Abs(floor-0.10) > 0.01 {
+	report, got := evaluateRecords(t, lenient, records...), map[string]int{}
+	for _, s := range must(analysis.Summarize(t.Context(), report, analysis.SummarySpec{Grouping: analysis.Grouping{Tag: "a", ThenBy: "b"}})) {
+		got[s.Name()] = s.N
+	}
+	if diff := cmp.Diff(map[string]int{"f / x / 1": 2, "f / x / 2": 1, "f / y / 1": 1}, got); diff != "" {
+		t.Error(diff)
+	}
+	if _, err := analysis.Summarize(t.Context(), report, analysis.SummarySpec{Grouping: analysis.Grouping{Tag: "a", ThenBy: "c"}}); err == nil {
+		t.Error("a tag that nothing has was accepted")
+	}
+}
+
+func TestPickedRowsGiveOurOwnFigures(t *testing.T) {
+	report := brier(t, "question,sample,issued_at,deadline,p,y\nq,1,2025-01-09,2025-01-10,0.8,1\nq,1,2025-01-01,,0.2,\nq,2,2025-01-01,,0.6,")
+	picked := must(analysis.PickRows(t.Context(), report, analysis.Grouping{Pick: analysis.TimeAverage}))[0]
+	if diff := cmp.Diff(map[int]float64{0: 0.1, 1: 0.4, 2: 0.5}, maps.Collect(picked.Rows())); diff != "" {
+		t.Error(diff)
+	}
+	report = evaluate(t, ingest.File("../../fixtures/statistics/forecasts.csv"), rules.BinaryBrierV1, ingest.Options{})
+	doubled := must(analysis.PickRows(t.Context(), report, analysis.Grouping{}))[0].Estimate(func(row eval.Row) float64 { return 2 * row.Loss })
+	if !near(doubled.Mean, 2*0.1606023809523809) || !near(doubled.SE, 2*0.02329434409469938) { // These are in expected.json.
+		t.Errorf("%+v", doubled)
+	}
+}
+
+func TestNegativeLossesHaveNoRatios(t *testing.T) {
+	for _, least := range []float64{0, -1} { // A rule from before there was a Min cannot state it.
+		reward := rules.BinaryBrierV1
+		reward.Min, reward.Max = least, 0
+		reward.Loss = func(o record.Output, a record.Answer) float64 { return rules.BinaryBrierV1.Loss(o, a) - 1 }
+		report := scoreTable(t, reward, crowd(3, 30, 0.8))
+		for _, p := range must(analysis.Leaderboard(t.Context(), report, analysis.LeaderboardSpec{})) {
+			if p.Skill.Defined || p.Relative.Defined || has(p.Warnings, analysis.Leakage) || !has(p.Warnings, analysis.NegativeLoss) || p.Interval[0].Value > p.Mean.Value {
+				t.Errorf("%+v", p)
+			}
+		}
+		c := must(analysis.Compare(t.Context(), report, analysis.ComparisonSpec{Names: []string{"f0", "f2"}}))[0]
+		if c.Better != "f0" || c.Bounds[0].Value > c.Difference.Value || has(c.Warnings, analysis.Leakage) {
+			t.Errorf("%+v", c)
+		}
+	}
+}
+
+func TestARuleThatPanicsIsAnError(t *testing.T) {
+	fussy := rules.BinaryBrierV1
+	fussy.Loss = func(o record.Output, a record.Answer) float64 {
+		if a == record.No {
+			panic("only yes")
+		}
+		return rules.BinaryBrierV1.Loss(o, a)
+	}
+	// Every outcome is yes, so only the comparison asks about no.
+	_, err := analysis.Compare(t.Context(), scoreTable(t, fussy, crowd(2, 10, 1)), analysis.ComparisonSpec{Names: []string{"f0", "f1"}})
+	if !errors.Is(err, rules.ErrPanic) || !strings.Contains(err.Error(), "only yes") {
+		t.Error(err)
+	}
+}
+
+func TestDifferencesThatDoNotVary(t *testing.T) {
+	compare := func(rule rules.Rule, question record.Question, answer record.Answer, a, b record.Output) analysis.Comparison {
+		var records []record.Record
+		for i := range 20 {
+			question.Key = fmt.Sprint(i)
+			id := question.ID()
+			records = append(records, question, record.Outcome{Question: id, Answer: answer},
+				record.Forecast{Question: id, Forecaster: "a", Output: a}, record.Forecast{Question: id, Forecaster: "b", Output: b})
+		}
+		report := evaluateRecords(t, eval.Spec{Rule: rule, Waive: rules.Waivable}, records...)
+		return must(analysis.Compare(t.Context(), report, analysis.ComparisonSpec{Names: []string{"a", "b"}}))[0]
+	}
+	// Each difference is -0.0008 under no, and 0.0392 under yes.
+	if c := compare(rules.BinaryBrierV1, record.Question{}, record.No, record.Probability(0.01), record.Probability(0.03)); !near(c.SE, math.Sqrt(0.0008*0.0392/20)) || c.Better != "" {
+		t.Errorf("rare: %+v", c)
+	}
+	if c := compare(rules.BinaryBrierV1, record.Question{}, record.No, record.Probability(0.3), record.Probability(0.3)); !near(c.PValue, 1) {
+		t.Errorf("the same forecasts: %+v", c)
+	}
+	if c := compare(rules.BinaryLogV1, record.Question{}, record.No, record.Probability(0), record.Probability(0.3)); c.PValue.Defined || !has(c.Warnings, analysis.InfiniteLoss) {
+		t.Errorf("certainty: %+v", c)
+	}
+	labelled := record.Question{Type: record.Categorical, Labels: []string{"x", "y"}}
+	c := compare(rules.CategoricalBrierV1, labelled, record.Labels{"x"}, record.Distribution{"x": 0.99, "y": 0.01}, record.Distribution{"x": 0.97, "y": 0.03})
+	if c.PValue.Defined || c.Better != "" || !has(c.Warnings, analysis.NoVariation) {
+		t.Errorf("categorical: %+v", c)
+	}
+}
+
+func TestFewEffectiveClustersAreNamed(t *testing.T) {
+	d := design{clusters: append(sizes(5, 4), 100)}
+	c := must(analysis.Compare(t.Context(), d.evaluate(t, d.draw(rand.New(rand.NewPCG(1, 1)))), pair))[0]
+	if !near(c.EffectiveClusters, 120.0*120/(100*100+5*16)) || !strings.Contains(c.Conclusion, "too few effective clusters to tell: 1.4, of 6") {
+		t.Errorf("%+v", c)
+	}
+}
+
+func TestBoundsTakeEachMissingLossAtItsEnds(t *testing.T) {
+	report := brier(t, "question,forecaster,p,status,y\nq,a,0.8,,1\nq,b,0.5,,\nr,b,0.4,,1\ns,a,,abstained,1\nt,a,,abstained,")
+	// The known losses differ by 0.04 - 0.25 - 0.36. Of three questions a lacks two, and b one.
+	if c := must(analysis.Compare(t.Context(), report, analysis.ComparisonSpec{Names: []string{"a", "b"}}))[0]; !near(c.Bounds[0], -1.57/3) || !near(c.Bounds[1], 1.43/3) {
+		t.Error(c.Bounds)
+	}
+}
+
+func TestTheFloorOfECEIsAboutATenthAtAHundred(t *testing.T) {
+	text := "question,p,y\n"
+	for i := range 100 {
+		text += fmt.Sprintf("%d,%v,1\n", i, (float64(i)+0.5)/100)
+	}
+	if floor := must(analysis.Calibrate(t.Context(), brier(t, text), analysis.CalibrationSpec{}))[0].ECEFloor; math.Abs(floor.Value-0.10) > 0.01 {
 		t.Error(floor)
 	}
 }
 
-func BenchmarkBootstrap(b *testing.B) {
-	clusters := make([]total, 10_000)
-	for i := range clusters {
-		clusters[i] = total{math.Sin(float64(i)), 1}
+func TestFiguresRoundTripThroughJSON(t *testing.T) {
+	report := scoreTable(t, rules.BinaryLogV1, crowd(3, 30, 0.8)+"0,certain,0,1\n")
+	places := must(analysis.Leaderboard(t.Context(), report, analysis.LeaderboardSpec{}))
+	var again []analysis.Place
+	must(0, json.Unmarshal(must(json.Marshal(places)), &again))
+	if diff := cmp.Diff(places, again); diff != "" {
+		t.Error(diff)
 	}
+}
+
+func BenchmarkCompare(b *testing.B) {
+	report := brier(b, crowd(2, 10_000, 1))
 	for b.Loop() {
-		must(bootstrap(b.Context(), clusters, 10_000, 0))
+		must(analysis.Compare(b.Context(), report, analysis.ComparisonSpec{Names: []string{"f0", "f1"}}))
 	}
 }
 
@@ -210,7 +263,7 @@ func BenchmarkLeaderboard(b *testing.B) {
 	report := brier(b, crowd(1000, 10_000, 0.1))
 	b.ReportAllocs()
 	for b.Loop() {
-		must(Leaderboard(b.Context(), report, LeaderboardSpec{}))
+		must(analysis.Leaderboard(b.Context(), report, analysis.LeaderboardSpec{}))
 	}
 }
 
@@ -220,7 +273,7 @@ func ExampleCompare() {
 	must(ingest.Import(ctx, book, ingest.Options{}, ingest.File("../../fixtures/synthetic/forecasts.csv")))
 	report := must(eval.Evaluate(ctx, book.Snapshot(), eval.Spec{Waive: rules.Waivable}))
 
-	c := must(Compare(ctx, report, ComparisonSpec{Names: []string{"picky", "careful"}}))[0]
+	c := must(analysis.Compare(ctx, report, analysis.ComparisonSpec{Names: []string{"picky", "careful"}}))[0]
 	fmt.Printf("%d pairs, difference %.4f\n", c.Pairs, c.Difference.Value)
 	fmt.Println("reliable:", c.Better != "")
 	// Output:

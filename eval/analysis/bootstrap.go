@@ -3,30 +3,65 @@ package analysis
 import (
 	"cmp"
 	"context"
+	"math"
 	"math/rand/v2"
 	"slices"
 
 	"gonum.org/v1/gonum/stat"
+	"gonum.org/v1/gonum/stat/distuv"
+
+	"github.com/scorebook/scorebook/eval/internal/exact"
+	"github.com/scorebook/scorebook/eval/internal/table"
 )
 
 // A total is the sum and the number of one cluster's values.
 type total struct{ sum, n float64 }
 
-// bootstrap returns the percentile interval of the mean when whole clusters are
-// resampled. Each resample has its own generator, so the number of cores does
+func (a *analyser) totals(points []table.Point) (totals []total) {
+	for cluster := range table.ByCluster(a.clusters, points) {
+		n := float64(len(cluster))
+		totals = append(totals, total{exact.Mean(cluster, table.ValueOf) * n, n})
+	}
+	return totals
+}
+
+// expandedBootstrap is Hesterberg's expanded percentile interval. Resampled means
+// vary less than the true one, so it takes percentiles as far out as Student's
+// interval would lie among them. Where that is beyond what resampling can show,
+// as with few clusters or rare events, it is withheld.
+func (a *analyser) expandedBootstrap(ctx context.Context, points []table.Point, e estimate, resamples int, seed uint32) (Interval, error) {
+	const mostDeviations = 3
+	clusters := float64(e.Clusters)
+	spread := e.CR1 * math.Sqrt((clusters-1)/clusters)
+	deviations := studentQuantile(1-alpha/2, e.freedom) * e.se.Value / spread
+	if deviations > mostDeviations {
+		return Interval{}, nil
+	}
+	return bootstrap(ctx, a.totals(points), distuv.UnitNormal.Survival(deviations), resamples, seed)
+}
+
+// bootstrap resamples whole clusters, and returns the interval that leaves a tail of
+// the means on each side. Each resample has its own generator, so the number of cores does
 // not matter, and the clusters are sorted, so their order does not.
-func bootstrap(ctx context.Context, clusters []total, resamples int, seed uint32) (Interval, error) {
+func bootstrap(ctx context.Context, clusters []total, tail float64, resamples int, seed uint32) (Interval, error) {
 	slices.SortFunc(clusters, func(a, b total) int { return cmp.Or(cmp.Compare(a.sum, b.sum), cmp.Compare(a.n, b.n)) })
-	master, generators := rand.NewPCG(uint64(seed), 0), make([]rand.PCG, resamples)
+	master := rand.NewPCG(uint64(seed), 0)
+	generators := make([]rand.PCG, resamples)
 	for i := range generators {
 		generators[i].Seed(master.Uint64(), master.Uint64())
 	}
 	means := make([]float64, resamples)
-	if err := parallel(ctx, resamples, func(i int) { means[i] = resample(clusters, generators[i]) }); err != nil {
+	const perTurn = 50
+	err := table.Each(ctx, (resamples+perTurn-1)/perTurn, func(turn int) {
+		for i := turn * perTurn; i < min((turn+1)*perTurn, resamples); i++ {
+			means[i] = resample(clusters, generators[i])
+		}
+	})
+	if err != nil {
 		return Interval{}, err
 	}
 	slices.Sort(means)
-	return interval(stat.Quantile(alpha/2, stat.LinInterp, means, nil), stat.Quantile(1-alpha/2, stat.LinInterp, means, nil)), nil
+	return interval(stat.Quantile(tail, stat.LinInterp, means, nil), stat.Quantile(1-tail, stat.LinInterp, means, nil)), nil
 }
 
 // resample draws two clusters from each random word. Scaling 32 bits favours
@@ -37,11 +72,13 @@ func resample(clusters []total, random rand.PCG) float64 {
 	for range g / 2 {
 		word := random.Uint64()
 		a, b := clusters[word>>32*g>>32], clusters[word&(1<<32-1)*g>>32]
-		sum, n = sum+(a.sum+b.sum), n+(a.n+b.n)
+		sum += a.sum + b.sum
+		n += a.n + b.n
 	}
 	if g%2 == 1 {
 		last := clusters[random.Uint64()>>32*g>>32]
-		sum, n = sum+last.sum, n+last.n
+		sum += last.sum
+		n += last.n
 	}
 	return sum / n
 }

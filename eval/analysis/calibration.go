@@ -1,17 +1,14 @@
 package analysis
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"math"
-	"math/rand/v2"
-	"slices"
-
-	"gonum.org/v1/gonum/stat/distuv"
 
 	"github.com/scorebook/scorebook/eval"
 	"github.com/scorebook/scorebook/eval/internal/exact"
+	"github.com/scorebook/scorebook/eval/internal/saved"
+	"github.com/scorebook/scorebook/eval/internal/table"
 	"github.com/scorebook/scorebook/rules"
 	"github.com/scorebook/scorebook/store/record"
 )
@@ -20,15 +17,8 @@ import (
 type CalibrationSpec struct {
 	Grouping
 	Seed uint32 `json:"seed"` // of the simulation behind the noise floor
-}
 
-// Descriptor implements [Spec].
-func (CalibrationSpec) Descriptor() rules.Descriptor {
-	return rules.Descriptor{Name: "calibration-v1", Formula: "ten bins, Wilson intervals, ECE and its simulated floor; Murphy; CORP; AUC", Tolerance: tolerance}
-}
-
-func (s CalibrationSpec) figures(ctx context.Context, report *eval.Report) (record.Body, error) {
-	return retain(Calibrate(ctx, report, s))
+	v1 bool
 }
 
 // A Calibration says whether one group's probabilities mean what they say. Its
@@ -54,6 +44,7 @@ type Calibration struct {
 	WithinCovariance eval.Figure `json:"within_bin_covariance"`
 
 	Warnings []Warning `json:"warnings,omitempty"`
+	Basis
 }
 
 // A Bin holds the probabilities from Low up to High. Only the last includes High.
@@ -63,116 +54,114 @@ type Bin struct {
 	N           int         `json:"n"`
 	Probability eval.Figure `json:"mean_probability"`
 	Frequency   eval.Figure `json:"frequency"`
-	Interval    Interval    `json:"interval"` // Wilson's, which takes the rows as independent
+	// Interval is Wilson's on EffectiveN, so that repeats of a question are no new evidence.
+	Interval   Interval    `json:"interval"`
+	EffectiveN eval.Figure `json:"effective_n"` // as many equal clusters would be worth as much as the bin's
 }
-
-const binCount = 10
 
 // Calibrate returns the calibration of each group, in order of name. Every
 // picked row counts once, so the pick cannot be [TimeAverage].
 func Calibrate(ctx context.Context, report *eval.Report, spec CalibrationSpec) ([]Calibration, error) {
-	if spec.Pick == TimeAverage {
-		return nil, errors.New("calibration counts rows and cannot weight them by time: choose another pick")
+	return figuresOf(ctx, report, spec)
+}
+
+// Descriptor implements [Spec].
+func (s CalibrationSpec) Descriptor() rules.Descriptor {
+	if s.v1 {
+		return calibrationV1
 	}
-	t, err := tabulate(ctx, report, spec.Grouping)
+	return calibrationV2
+}
+
+func (s CalibrationSpec) records(ctx context.Context, report *eval.Report) ([]record.Record, error) {
+	return recordsOf(ctx, report, s)
+}
+
+func (s CalibrationSpec) stored(calibrations []Calibration, basis Basis) (record.Body, error) {
+	if s.v1 {
+		return saved.As[[]storedCalibration](calibrations)
+	}
+	return storeWithBasis[storedCalibration](calibrations, basis)
+}
+
+func (s CalibrationSpec) run(ctx context.Context, a *analyser) ([]Calibration, Basis, error) {
+	if s.Pick == TimeAverage {
+		return nil, Basis{}, errors.New("calibration counts rows and cannot weight them by time: choose another pick")
+	}
+	t, err := a.tabulate(ctx, s.Grouping)
 	if err != nil {
-		return nil, err
+		return nil, Basis{}, err
 	}
-	calibrations := make([]Calibration, len(t.groups))
-	return calibrations, parallel(ctx, len(t.groups), func(i int) { calibrations[i] = t.calibrate(t.groups[i], spec.Seed) })
+	calibrations := make([]Calibration, len(t.Groups))
+	if s.v1 {
+		return calibrations, Basis{}, table.Each(ctx, len(t.Groups), func(i int) { calibrations[i] = s.calibrateV1(t, t.Groups[i]) })
+	}
+	basis := a.basis(a.plan().fits(s.Grouping), groupsOf(t)...)
+	return calibrations, basis, table.Each(ctx, len(t.Groups), func(i int) {
+		calibrations[i] = s.calibrate(a, t, t.Groups[i])
+		calibrations[i].Basis = basis
+	})
 }
 
-// An event is a probability, with 1 if the thing happened and 0 if not.
-type event struct{ p, y float64 }
-
-func (e event) probability() float64 { return e.p }
-func (e event) outcome() float64     { return e.y }
-
-func indicator(happened bool) float64 {
-	if happened {
-		return 1
-	}
-	return 0
-}
-
-// events returns a group's picked probabilities, sorted.
-func (t *table) events(g *group, w *warnings) (events []event) {
-	pooled := false
-	for row := range t.pickedRows(g) {
-		switch output := row.Forecast.Output.(type) {
-		case record.Probability:
-			events = append(events, event{float64(output), indicator(row.Outcome.Answer == record.Yes)})
-		case record.Distribution:
-			winners, _ := row.Outcome.Answer.(record.Labels)
-			for _, label := range row.Question.Labels {
-				events, pooled = append(events, event{output[label], indicator(slices.Contains(winners, label))}), true
-			}
-		}
-	}
-	if pooled {
-		w.add(PooledLabels, "each label of a distribution counts as one event")
-	}
-	slices.SortFunc(events, func(a, b event) int { return cmp.Or(cmp.Compare(a.p, b.p), cmp.Compare(a.y, b.y)) })
-	return events
-}
-
-func (t *table) calibrate(g *group, seed uint32) Calibration {
-	w := slices.Clone(g.warnings)
-	events := t.events(g, &w)
-	c := Calibration{Group: g.Group}
-	c.N = len(events)
-	bins := split(events)
-	for k, bin := range bins {
-		c.Bins = append(c.Bins, describeBin(k, bin))
-	}
-	if c.N == 0 {
-		w.add(NoRows, "there are no scored probabilities to take figures from")
-	} else {
-		rate := exact.Mean(events, event.outcome)
-		brier := exact.Mean(events, func(e event) float64 { return (e.p - e.y) * (e.p - e.y) })
-		uncertainty, recalibrated := rate*(1-rate), isotonicBrier(events)
-		c.Brier, c.UNC = eval.FigureOf(brier), eval.FigureOf(uncertainty)
-		c.MCB, c.DSC = eval.FigureOf(max(brier-recalibrated, 0)), eval.FigureOf(max(uncertainty-recalibrated, 0))
-		c.ECEFloor = eval.FigureOf(noiseFloor(bins, c.N, seed))
-		c.decompose(bins, rate)
-		if c.AUC = auc(events); !c.AUC.Defined {
-			w.add(OneClass, "AUC is withheld: every outcome is the same")
+func (s CalibrationSpec) calibrate(a *analyser, t *table.Table, g *table.Group) Calibration {
+	w := pickWarnings(t, g, s.Pick)
+	events := eventsOf(t, g, &w)
+	effective := effectiveCounts(events, a.clusters)
+	floor := noiseFloor(events, s.Seed)
+	c, _ := calibrationOf(describeGroup(g, s.Pick), events, &w)
+	c.ECEFloor = eval.FigureOf(floor)
+	isEarly := a.warnBeforeLook(&w)
+	for k := range c.Bins {
+		bin := &c.Bins[k]
+		bin.EffectiveN = eval.FigureOf(effective[k])
+		if bin.N > 0 && !isEarly {
+			bin.Interval = wilson(bin.Frequency.Value, effective[k])
 		}
 	}
 	c.Warnings = w
 	return c
 }
 
-func edge(k int) float64 { return float64(k) / binCount }
-
-// split cuts sorted events at the edges. Comparing with k/10, where multiplying
-// by ten would round, keeps 0.3 and its neighbours on the sides that people expect.
-func split(events []event) (bins [binCount][]event) {
-	for k := range binCount - 1 {
-		n, _ := slices.BinarySearchFunc(events, edge(k+1), func(e event, p float64) int { return cmp.Compare(e.p, p) })
-		bins[k], events = events[:n], events[n:]
+// calibrationOf returns the figures that every method shares. It sorts the events into bins.
+func calibrationOf(group Group, events []event, w *warnings) (Calibration, [binCount][]event) {
+	c := Calibration{Group: group}
+	c.N = len(events)
+	bins := sortIntoBins(events)
+	for k, own := range bins {
+		c.Bins = append(c.Bins, Bin{
+			Low:         edge(k),
+			High:        edge(k + 1),
+			N:           len(own),
+			Probability: eval.FigureOf(exact.Mean(own, event.probability)),
+			Frequency:   eval.FigureOf(exact.Mean(own, event.outcome)),
+		})
 	}
-	bins[binCount-1] = events
-	return bins
-}
-
-func describeBin(k int, events []event) Bin {
-	n, f := float64(len(events)), exact.Mean(events, event.outcome)
-	bin := Bin{Low: edge(k), High: edge(k + 1), N: len(events),
-		Probability: eval.FigureOf(exact.Mean(events, event.probability)), Frequency: eval.FigureOf(f)}
-	if n > 0 {
-		z := distuv.UnitNormal.Quantile(1 - alpha/2)
-		centre, margin := f+z*z/(2*n), z*math.Sqrt(f*(1-f)/n+z*z/(4*n*n))
-		bin.Interval = interval(max((centre-margin)/(1+z*z/n), 0), min((centre+margin)/(1+z*z/n), 1))
+	if c.N == 0 {
+		w.add(NoRows, "there are no scored probabilities to take figures from")
+		return c, bins
 	}
-	return bin
+	rate := exact.Mean(events, event.outcome)
+	brier := exact.Mean(events, func(e event) float64 { return (e.p - e.y) * (e.p - e.y) })
+	uncertainty := rate * (1 - rate)
+	recalibrated := isotonicBrier(events)
+	c.Brier = eval.FigureOf(brier)
+	c.UNC = eval.FigureOf(uncertainty)
+	c.MCB = eval.FigureOf(max(brier-recalibrated, 0))
+	c.DSC = eval.FigureOf(max(uncertainty-recalibrated, 0))
+	c.decompose(bins, rate)
+	c.AUC = auc(events)
+	if !c.AUC.Defined {
+		w.add(OneClass, "AUC is withheld: every outcome is the same")
+	}
+	return c, bins
 }
 
 // decompose fills in ECE and Murphy's terms.
 func (c *Calibration) decompose(bins [binCount][]event, rate float64) {
 	var gap, reliability, resolution, variance, covariance float64
 	for k, events := range bins {
-		share, p, f := float64(len(events))/float64(c.N), c.Bins[k].Probability.Value, c.Bins[k].Frequency.Value
+		share := float64(len(events)) / float64(c.N)
+		p, f := c.Bins[k].Probability.Value, c.Bins[k].Frequency.Value
 		gap += share * math.Abs(p-f)
 		reliability += share * (p - f) * (p - f)
 		resolution += share * (f - rate) * (f - rate)
@@ -181,23 +170,9 @@ func (c *Calibration) decompose(bins [binCount][]event, rate float64) {
 			covariance += (e.p - p) * (e.y - f)
 		}
 	}
-	c.ECE, c.Reliability, c.Resolution = eval.FigureOf(gap), eval.FigureOf(reliability), eval.FigureOf(resolution)
-	c.WithinVariance, c.WithinCovariance = ratio(variance, float64(c.N)), ratio(covariance, float64(c.N))
-}
-
-// noiseFloor returns the mean ECE of outcomes drawn from the probabilities
-// themselves. The floor falls as n grows, and so does the number of draws.
-func noiseFloor(bins [binCount][]event, n int, seed uint32) float64 {
-	draws := min(max(1_000_000/n, 50), 1000)
-	random, gaps := rand.NewPCG(uint64(seed), 1), 0.0
-	for range draws {
-		for _, events := range bins {
-			surplus := 0.0
-			for _, e := range events {
-				surplus += indicator(float64(random.Uint64()>>11) < e.p*(1<<53)) - e.p
-			}
-			gaps += math.Abs(surplus)
-		}
-	}
-	return gaps / float64(draws) / float64(n)
+	c.ECE = eval.FigureOf(gap)
+	c.Reliability = eval.FigureOf(reliability)
+	c.Resolution = eval.FigureOf(resolution)
+	c.WithinVariance = ratio(variance, float64(c.N))
+	c.WithinCovariance = ratio(covariance, float64(c.N))
 }

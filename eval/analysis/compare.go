@@ -5,20 +5,24 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"maps"
 	"math"
 	"slices"
 
 	"github.com/scorebook/scorebook/eval"
 	"github.com/scorebook/scorebook/eval/internal/exact"
+	"github.com/scorebook/scorebook/eval/internal/rowset"
+	"github.com/scorebook/scorebook/eval/internal/saved"
+	"github.com/scorebook/scorebook/eval/internal/table"
 	"github.com/scorebook/scorebook/rules"
 	"github.com/scorebook/scorebook/store/record"
 )
 
 const (
 	defaultResamples = 10_000
+	minResamples     = 100
 	maxResamples     = 1_000_000
 	maxCompared      = 50
+	maxContributors  = 5
 )
 
 // A ComparisonSpec says whom to compare.
@@ -30,15 +34,8 @@ type ComparisonSpec struct {
 	Pick      Pick     `json:"pick"`
 	Seed      uint32   `json:"seed"`               // of the bootstrap
 	Resamples int      `json:"resamples,omitzero"` // the default is 10,000
-}
 
-// Descriptor implements [Spec].
-func (ComparisonSpec) Descriptor() rules.Descriptor {
-	return rules.Descriptor{Name: "comparison-v1", Formula: "paired loss(A) - loss(B); CR1 t, cluster bootstrap and Choe-Ramdas intervals; Holm", Tolerance: tolerance}
-}
-
-func (s ComparisonSpec) figures(ctx context.Context, report *eval.Report) (record.Body, error) {
-	return retain(Compare(ctx, report, s))
+	v1 bool
 }
 
 // A Comparison sets two forecasters or families side by side, on the questions
@@ -47,24 +44,38 @@ type Comparison struct {
 	A           Side `json:"a"`
 	B           Side `json:"b"`
 	Pairs       int  `json:"pairs"`
-	Prospective int  `json:"prospective"` // pairs in which both sides are
+	Prospective int  `json:"prospective"` // pairs in which both sides are prospective
+	Witnessed   int  `json:"witnessed"`   // pairs in which both sides are witnessed
 	Clusters    int  `json:"clusters"`
+	// EffectiveClusters is how many equal clusters would be worth as much.
+	EffectiveClusters eval.Figure `json:"effective_clusters"`
 
 	Difference eval.Figure `json:"difference"` // loss(A) − loss(B): below zero, A is better
+	// SE is the jackknife over clusters. On binary questions it is no less than
+	// the forecasts imply, whether or not the rare answers have come.
 	SE         eval.Figure `json:"se"`
+	SECR1      eval.Figure `json:"se_cr1"` // the clustered standard error that most other tools give
 	PValue     eval.Figure `json:"p_value"`
 	HolmPValue eval.Figure `json:"holm_p_value"` // corrected for the other comparisons of the spec
 	Interval   Interval    `json:"interval"`
 	Bootstrap  Interval    `json:"bootstrap_interval"`
-	Anytime    Interval    `json:"anytime_interval"` // stays valid however often you look
-	// Bounds is the difference over every question that either side tried, if
-	// each missing loss were 0 or the rule's maximum.
+	// Anytime stays valid however often you look. It weights each cluster alike.
+	Anytime Interval `json:"anytime_interval"`
+	// Bounds is the difference over every question that either side tried or a
+	// study set it, if each missing loss were the rule's least or greatest.
 	Bounds Interval `json:"bounds"`
+
+	// Detectable is the least true difference that this test finds four times in five.
+	Detectable eval.Figure `json:"detectable_difference"`
+	// QuestionsNeeded is how many questions like these it would take to find the
+	// observed difference so often. That difference is itself uncertain.
+	QuestionsNeeded eval.Figure `json:"questions_needed"`
 
 	Contributors []Contribution `json:"contributors"`     // the five questions that matter most
 	Better       string         `json:"better,omitempty"` // the better side, if the difference is reliable
-	Conclusion   string         `json:"conclusion"`       // one plain sentence
+	Conclusion   string         `json:"conclusion"`       // one plain sentence, which the findings qualify
 	Warnings     []Warning      `json:"warnings,omitempty"`
+	Basis
 }
 
 // A Contribution is one question's part of a difference. All the parts add up to it.
@@ -75,174 +86,134 @@ type Contribution struct {
 
 // Compare compares each name with each later one.
 func Compare(ctx context.Context, report *eval.Report, spec ComparisonSpec) ([]Comparison, error) {
-	if n := len(spec.Names); n < 2 || n > maxCompared || len(slices.Compact(slices.Sorted(slices.Values(spec.Names)))) != n {
-		return nil, fmt.Errorf("a comparison needs from 2 to %d different names", maxCompared)
+	return figuresOf(ctx, report, spec)
+}
+
+// Descriptor implements [Spec].
+func (s ComparisonSpec) Descriptor() rules.Descriptor {
+	if s.v1 {
+		return comparisonV1
 	}
-	if spec.Resamples = cmp.Or(spec.Resamples, defaultResamples); spec.Resamples < 100 || spec.Resamples > maxResamples {
-		return nil, errors.New("the bootstrap needs from 100 to 1,000,000 resamples")
+	return comparisonV2
+}
+
+func (s ComparisonSpec) records(ctx context.Context, report *eval.Report) ([]record.Record, error) {
+	return recordsOf(ctx, report, s)
+}
+
+func (s ComparisonSpec) stored(comparisons []Comparison, basis Basis) (record.Body, error) {
+	if s.v1 {
+		return saved.As[[]storedComparisonV1](comparisons)
 	}
-	t, parties, err := gather(ctx, report, spec)
+	return storeWithBasis[storedComparisonV2](comparisons, basis)
+}
+
+func (s ComparisonSpec) run(ctx context.Context, a *analyser) ([]Comparison, Basis, error) {
+	if n := len(s.Names); n < 2 || n > maxCompared || len(sortedSet(s.Names)) != n {
+		return nil, Basis{}, fmt.Errorf("a comparison needs from 2 to %d different names", maxCompared)
+	}
+	s.Resamples = cmp.Or(s.Resamples, defaultResamples)
+	if s.Resamples < minResamples || s.Resamples > maxResamples {
+		return nil, Basis{}, errors.New("the bootstrap needs from 100 to 1,000,000 resamples")
+	}
+	c, err := a.newContest(ctx, s.Names, s.Families, s.Pick)
 	if err != nil {
-		return nil, err
+		return nil, Basis{}, err
 	}
-	var comparisons []Comparison
-	for i, a := range parties {
-		for _, b := range parties[i+1:] {
-			c, err := t.compare(ctx, a, b, spec)
-			if err != nil {
-				return nil, err
-			}
-			comparisons = append(comparisons, c)
-		}
+	if s.v1 {
+		comparisons, err := s.compareV1(ctx, c)
+		return comparisons, Basis{}, err
 	}
-	holm(comparisons)
-	for i := range comparisons {
-		comparisons[i].conclude()
-	}
-	return comparisons, nil
+	return s.compare(ctx, c)
 }
 
-type party struct {
-	*effort
-	group      *group
-	cells      []cell
-	historical map[int32]bool // questions on which a picked row is
-}
+func sortedSet(names []string) []string { return slices.Compact(slices.Sorted(slices.Values(names))) }
 
-func gather(ctx context.Context, report *eval.Report, spec ComparisonSpec) (*table, []party, error) {
-	forecasters, families := map[string]bool{}, map[string]bool{}
-	for row := range report.Rows() {
-		forecasters[row.Forecast.Forecaster], families[row.Family()] = true, true
-	}
-	parties, units := make([]party, len(spec.Names)), make([]Unit, len(spec.Names))
-	for i, name := range spec.Names {
-		if parties[i].effort = newEffort(); spec.Families || !forecasters[name] {
-			if units[i] = Family; !families[name] {
-				return nil, nil, fmt.Errorf("no forecaster or family is named %q: the forecasters are %s and the families %s", name, some(forecasters), some(families))
-			}
-		}
-	}
-	b, index := newTabulator(report, spec.Pick), int32(0)
-	for row := range report.Rows() {
-		for i, name := range spec.Names {
-			if units[i].of(&row) == name {
-				b.add(groupKey{name: name}, index, &row)
-				parties[i].add(&row)
-			}
-		}
-		index++
-	}
-	t, err := b.finish(ctx)
+func (s ComparisonSpec) compare(ctx context.Context, c *contest) ([]Comparison, Basis, error) {
+	asPlanned := c.plan().fitsContest(c)
+	whole := c.basis(asPlanned, c.members()...)
+	tests, err := c.test(ctx)
 	if err != nil {
-		return nil, nil, err
+		return nil, whole, err
 	}
-	for i, name := range spec.Names {
-		p := &parties[i]
-		p.group, p.historical = b.byKey[groupKey{name: name}], map[int32]bool{}
-		p.cells = t.cells(p.group)
-		for row := range t.pickedRows(p.group) {
-			if !row.Prospective {
-				p.historical[b.indexes[row.QuestionIndex]-1] = true
-			}
+	tried, err := c.try(ctx, c.alternativesThatMayMatter(whole.Confirmatory))
+	if err != nil {
+		return nil, whole, err
+	}
+	comparisons := make([]Comparison, len(tests))
+	for i, t := range tests {
+		if comparisons[i], err = s.detail(ctx, c, t); err != nil {
+			return nil, whole, err
+		}
+		comparisons[i].Basis = c.basis(asPlanned, t.a.member, t.b.member)
+		comparisons[i].add(c.verdictFindings(t, i, tried)...)
+		comparisons[i].Conclusion = conclusion(t, &comparisons[i])
+		whole.add(comparisons[i].Findings...)
+	}
+	return comparisons, whole, nil
+}
+
+// detail returns all that a comparison says besides its basis and conclusion.
+func (s ComparisonSpec) detail(ctx context.Context, c *contest, t *test) (_ Comparison, err error) {
+	p := c.pair(t.a, t.b)
+	w := slices.Clone(t.warnings)
+	result := c.describe(p, t.estimate, rowset.Prospective, c.losses())
+	result.HolmPValue, result.Better = t.holm, t.better
+	if t.Clusters >= minClusters && t.Infinite == 0 {
+		result.Anytime = c.anytime(c.stepsByCluster(p), alpha, &w)
+	}
+	if t.se.Defined && t.se.Value > 0 {
+		result.Detectable, result.QuestionsNeeded = t.power()
+		if result.Bootstrap, err = c.expandedBootstrap(ctx, p.differences, t.estimate, s.Resamples, s.Seed); err != nil {
+			return result, err
 		}
 	}
-	return t, parties, nil
-}
-
-func some(names map[string]bool) string {
-	const most = 12
-	sorted := slices.Sorted(maps.Keys(names))
-	if len(sorted) > most {
-		return fmt.Sprintf("%q and %d more", sorted[:most], len(sorted)-most)
+	for _, side := range []*comparedGroup{t.a, t.b} {
+		own := pickWarnings(side.table, side.group, c.pick)
+		if !c.losses().signed() {
+			c.checkLeakage(side.group, side.group.Prospective, &own)
+		}
+		w.addAbout(side.name, own)
 	}
-	return fmt.Sprintf("%q", sorted)
+	result.Warnings = w
+	return result, nil
 }
 
-func (t *table) compare(ctx context.Context, a, b party, spec ComparisonSpec) (c Comparison, err error) {
-	c.A, c.B = a.side(a.group), b.side(b.group)
-	c.A.N, c.B.N = len(a.cells), len(b.cells)
-	var (
-		w            warnings
-		pairs        []timedPoint
-		differences  []point
-		meanA, meanB exact.Sum
-	)
-	for x, y := range t.match(a.cells, b.cells) {
-		if x == nil || y == nil {
+// describe returns the part of a comparison that every method shares.
+func (c *contest) describe(p *pairing, e estimate, prospective rowset.Marks, losses lossRange) Comparison {
+	result := Comparison{
+		A:                 p.a.side(c.pick, p.inA),
+		B:                 p.b.side(c.pick, p.inB),
+		Pairs:             e.N,
+		Clusters:          e.Clusters,
+		EffectiveClusters: eval.FigureOf(e.Effective),
+		Difference:        eval.FigureOf(e.Mean),
+		SE:                e.se,
+		SECR1:             e.seCR1(),
+		PValue:            e.pValue(),
+		Interval:          e.interval().within(losses.least-losses.greatest, losses.greatest-losses.least),
+		Bounds:            bounds(p.a, p.b, e.N, losses),
+		Contributors:      c.contributors(p.differences),
+	}
+	result.Prospective = p.countGraded(prospective)
+	result.Witnessed = p.countGraded(rowset.Witnessed)
+	return result
+}
+
+func (a *analyser) contributors(differences []table.Point) []Contribution {
+	most := []Contribution{}
+	byWeight := func(x, y Contribution) int {
+		return cmp.Or(cmp.Compare(math.Abs(y.Difference.Value), math.Abs(x.Difference.Value)), cmp.Compare(x.Question, y.Question))
+	}
+	for own := range table.Runs(differences, table.SameQuestion) {
+		part := exact.Mean(own, table.ValueOf) * float64(len(own)) / float64(len(differences))
+		if part == 0 {
 			continue
 		}
-		p := t.pair(x, y)
-		pairs, differences = append(pairs, p), append(differences, p.point)
-		count(&c.Prospective, !a.historical[x.question] && !b.historical[y.question])
-		meanA.Add(x.loss)
-		meanB.Add(y.loss)
+		next := Contribution{a.rows.Ledger.Key(own[0].Question), eval.FigureOf(part)}
+		place, _ := slices.BinarySearchFunc(most, next, byWeight)
+		most = slices.Insert(most, place, next)
+		most = most[:min(len(most), maxContributors)]
 	}
-	c.Pairs, c.A.Unmatched, c.B.Unmatched = len(pairs), c.A.N-len(pairs), c.B.N-len(pairs)
-	c.A.Mean, c.B.Mean = eval.FigureOf(meanA.Mean()), eval.FigureOf(meanB.Mean())
-	c.Bounds, c.Contributors = t.bounds(a, b, len(pairs)), t.contributors(differences)
-	e := t.estimate(differences, &w)
-	c.Difference, c.SE, c.Interval, c.Clusters, c.PValue = e.mean, e.se, e.interval, e.clusters, e.pValue()
-	if e.se.Defined {
-		c.Anytime = t.anytime(pairs, &w)
-		c.Bootstrap, err = bootstrap(ctx, t.totals(differences), spec.Resamples, spec.Seed)
-	}
-	for _, g := range []*group{a.group, b.group} {
-		own := slices.Clone(g.warnings)
-		t.checkLeakage(g, exact.Mean(g.points, point.value), &own)
-		for _, warning := range own {
-			w.add(warning.Code, "%s: %s", g.Forecaster, warning.Message)
-		}
-	}
-	c.Warnings = w
-	return c, err
-}
-
-func (t *table) pair(a, b *cell) timedPoint {
-	issued := []record.Time{t.row(a.point).Forecast.IssuedAt, t.row(b.point).Forecast.IssuedAt}
-	return timedPoint{point{a.question, a.row, a.loss - b.loss}, slices.MinFunc(issued, record.Time.Compare)}
-}
-
-func (t *table) totals(points []point) (totals []total) {
-	for cluster := range t.clustersOf(points) {
-		n := float64(len(cluster))
-		totals = append(totals, total{exact.Mean(cluster, point.value) * n, n})
-	}
-	return totals
-}
-
-func (t *table) bounds(a, b party, pairs int) Interval {
-	neither := maps.Clone(a.forfeited)
-	maps.Copy(neither, b.forfeited)
-	var known exact.Sum
-	for side, cells := range [][]cell{a.cells, b.cells} {
-		for _, c := range cells {
-			known.Add(c.loss * float64(1-2*side))
-			delete(neither, t.questions[c.question].Question)
-		}
-	}
-	n := len(a.cells) + len(b.cells) - pairs + len(neither)
-	worst := func(missing int) float64 {
-		if missing == 0 {
-			return 0 // even if the maximum is infinite
-		}
-		return float64(missing) * t.maxLoss()
-	}
-	low, high := (known.Total()-worst(n-len(b.cells)))/float64(n), (known.Total()+worst(n-len(a.cells)))/float64(n)
-	if math.IsNaN(low) || math.IsNaN(high) {
-		return Interval{}
-	}
-	return interval(low, high)
-}
-
-func (t *table) contributors(differences []point) []Contribution {
-	parts := []Contribution{}
-	for own := range runs(differences, func(a, b point) bool { return a.question == b.question }) {
-		if part := exact.Mean(own, point.value) * float64(len(own)) / float64(len(differences)); part != 0 {
-			parts = append(parts, Contribution{t.questions[own[0].question].Key, eval.FigureOf(part)})
-		}
-	}
-	slices.SortFunc(parts, func(a, b Contribution) int {
-		return cmp.Or(cmp.Compare(math.Abs(b.Difference.Value), math.Abs(a.Difference.Value)), cmp.Compare(a.Question, b.Question))
-	})
-	return slices.Clone(parts[:min(len(parts), 5)])
+	return most
 }

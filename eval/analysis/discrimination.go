@@ -4,6 +4,7 @@ import (
 	"iter"
 
 	"github.com/scorebook/scorebook/eval"
+	"github.com/scorebook/scorebook/eval/internal/table"
 )
 
 // A pool is events that share one recalibrated probability.
@@ -12,7 +13,7 @@ type pool struct{ n, yes float64 }
 // pools yields sorted events with equal probabilities taken together.
 func pools(events []event) iter.Seq[pool] {
 	return func(yield func(pool) bool) {
-		for tied := range runs(events, func(a, b event) bool { return a.p == b.p }) {
+		for tied := range table.Runs(events, func(a, b event) bool { return a.p == b.p }) {
 			p := pool{n: float64(len(tied))}
 			for _, e := range tied {
 				p.yes += e.y
@@ -30,7 +31,8 @@ func isotonicBrier(events []event) float64 {
 	var rising []pool
 	for p := range pools(events) {
 		for last := len(rising) - 1; last >= 0 && rising[last].yes*p.n >= p.yes*rising[last].n; last-- {
-			p, rising = pool{p.n + rising[last].n, p.yes + rising[last].yes}, rising[:last]
+			p = pool{p.n + rising[last].n, p.yes + rising[last].yes}
+			rising = rising[:last]
 		}
 		rising = append(rising, p)
 	}
@@ -47,7 +49,8 @@ func auc(events []event) eval.Figure {
 	var yes, no, wins float64
 	for p := range pools(events) {
 		wins += p.yes * (no + (p.n-p.yes)/2)
-		yes, no = yes+p.yes, no+p.n-p.yes
+		yes += p.yes
+		no += p.n - p.yes
 	}
 	return ratio(wins, yes*no)
 }

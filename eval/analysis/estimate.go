@@ -2,75 +2,93 @@ package analysis
 
 import (
 	"fmt"
-	"iter"
 	"math"
 
 	"gonum.org/v1/gonum/stat/distuv"
 
 	"github.com/scorebook/scorebook/eval"
-	"github.com/scorebook/scorebook/eval/internal/exact"
+	"github.com/scorebook/scorebook/eval/internal/table"
 )
 
 const (
-	alpha       = 0.05 // every interval is 95%
+	alpha       = 0.05 // Every interval is 95%.
 	minClusters = 5
 )
 
 // An Interval is a low and a high end. Both are undefined if it is withheld.
 type Interval [2]eval.Figure
 
-func interval(low, high float64) Interval { return Interval{eval.FigureOf(low), eval.FigureOf(high)} }
+func interval(low, high float64) Interval {
+	if math.IsNaN(low) || math.IsNaN(high) {
+		return Interval{}
+	}
+	return Interval{eval.FigureOf(low), eval.FigureOf(high)}
+}
 
 // String returns "[low, high]", or "n/a".
 func (i Interval) String() string {
-	if !i[0].Defined {
+	if !i.given() {
 		return i[0].String()
 	}
 	return fmt.Sprintf("[%v, %v]", i[0], i[1])
 }
 
-// An estimate is a mean with its standard error by cluster.
-type estimate struct {
-	mean, se eval.Figure
-	interval Interval
-	clusters int
-}
+func (i Interval) given() bool { return i[0].Defined }
 
-func (t *table) clustersOf(points []point) iter.Seq[[]point] {
-	return runs(points, func(a, b point) bool { return t.questions[a.question].cluster == t.questions[b.question].cluster })
-}
+func (i Interval) holds(x float64) bool { return i.given() && i[0].Value <= x && x <= i[1].Value }
 
-// estimate takes points in the table's order, and says in w what it withholds.
-func (t *table) estimate(points []point, w *warnings) estimate {
-	mean := exact.Mean(points, point.value)
-	e := estimate{mean: eval.FigureOf(mean)}
-	squares, infinite := 0.0, 0
-	for cluster := range t.clustersOf(points) {
-		deviation := 0.0
-		for _, p := range cluster {
-			deviation += p.loss - mean
-			count(&infinite, p.loss-p.loss != 0)
-		}
-		squares += deviation * deviation
-		e.clusters++
+// within cuts the interval to a range.
+func (i Interval) within(low, high float64) Interval {
+	if !i.given() {
+		return i
 	}
-	switch g := float64(e.clusters); {
-	case len(points) == 0:
+	return interval(max(i[0].Value, low), min(i[1].Value, high))
+}
+
+// An estimate is a mean with the standard error that is to be used for it.
+type estimate struct {
+	table.Estimate
+	se      eval.Figure // undefined if it is withheld
+	freedom float64     // the degrees of freedom of Student's t
+}
+
+// estimate takes points in a table's order, and says in w what it withholds.
+func (a *analyser) estimate(points []table.Point, w *warnings) estimate {
+	e := estimate{Estimate: table.EstimateOf(a.clusters, points)}
+	switch {
+	case e.N == 0:
 		w.add(NoRows, "there are no scored rows to take figures from")
-	case infinite > 0:
-		w.add(InfiniteLoss, "%d of %d losses are infinite, so there is no standard error or interval", infinite, len(points))
-	case e.clusters < minClusters:
-		w.add(FewClusters, "standard errors, intervals and p-values are withheld: they need %d clusters, and there are %d", minClusters, e.clusters)
+	case e.Infinite > 0:
+		w.add(InfiniteLoss, "%d of %d losses are infinite, so there is no standard error or interval", e.Infinite, e.N)
+	case e.Clusters < minClusters:
+		w.add(FewClusters, "standard errors, intervals and p-values are withheld: they need %d clusters, and there are %d", minClusters, e.Clusters)
 	default:
-		se := math.Sqrt(g/(g-1)*squares) / float64(len(points))
-		margin := e.student().Quantile(1-alpha/2) * se
-		e.se, e.interval = eval.FigureOf(se), interval(mean-margin, mean+margin)
+		e.se = eval.FigureOf(e.Jackknife)
+		e.freedom = freedomOf(e.Effective)
 	}
 	return e
 }
 
-func (e estimate) student() distuv.StudentsT {
-	return distuv.StudentsT{Sigma: 1, Nu: float64(e.clusters - 1)}
+func freedomOf(effectiveClusters float64) float64 { return max(effectiveClusters-1, 1) }
+
+func studentQuantile(p, freedom float64) float64 {
+	return distuv.StudentsT{Sigma: 1, Nu: freedom}.Quantile(p)
+}
+
+// seCR1 returns the standard error that most other tools give.
+func (e estimate) seCR1() eval.Figure {
+	if !e.se.Defined {
+		return eval.Figure{}
+	}
+	return eval.FigureOf(e.CR1)
+}
+
+func (e estimate) interval() Interval {
+	if !e.se.Defined {
+		return Interval{}
+	}
+	margin := studentQuantile(1-alpha/2, e.freedom) * e.se.Value
+	return interval(e.Mean-margin, e.Mean+margin)
 }
 
 // pValue tests, on both sides, that the mean is zero.
@@ -78,12 +96,26 @@ func (e estimate) pValue() eval.Figure {
 	switch {
 	case !e.se.Defined:
 		return eval.Figure{}
-	case e.mean.Value == 0:
+	case e.Mean == 0:
 		return eval.FigureOf(1)
 	case e.se.Value == 0:
 		return eval.FigureOf(0)
 	}
-	return eval.FigureOf(2 * e.student().Survival(math.Abs(e.mean.Value/e.se.Value)))
+	return eval.FigureOf(2 * distuv.StudentsT{Sigma: 1, Nu: e.freedom}.Survival(math.Abs(e.Mean/e.se.Value)))
+}
+
+// unequalClusters says in words how little some unequal clusters are worth.
+func (e estimate) unequalClusters() string {
+	return fmt.Sprintf("the %d clusters are so unequal that they count as %.1f effective clusters", e.Clusters, e.Effective)
+}
+
+// wilson returns Wilson's interval of a frequency in n trials.
+func wilson(frequency, n float64) Interval {
+	z := distuv.UnitNormal.Quantile(1 - alpha/2)
+	centre := frequency + z*z/(2*n)
+	margin := z * math.Sqrt(frequency*(1-frequency)/n+z*z/(4*n*n))
+	scale := 1 + z*z/n
+	return interval((centre-margin)/scale, (centre+margin)/scale).within(0, 1)
 }
 
 // ratio returns a/b, which is undefined if b is zero.

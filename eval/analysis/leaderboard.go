@@ -1,12 +1,13 @@
 package analysis
 
 import (
-	"cmp"
 	"context"
-	"math"
 	"slices"
 
 	"github.com/scorebook/scorebook/eval"
+	"github.com/scorebook/scorebook/eval/internal/exact"
+	"github.com/scorebook/scorebook/eval/internal/saved"
+	"github.com/scorebook/scorebook/eval/internal/table"
 	"github.com/scorebook/scorebook/rules"
 	"github.com/scorebook/scorebook/store/record"
 )
@@ -15,15 +16,8 @@ import (
 type LeaderboardSpec struct {
 	Grouping
 	MinN int `json:"min_n,omitzero"` // those with a smaller n are listed without a rank
-}
 
-// Descriptor implements [Spec].
-func (LeaderboardSpec) Descriptor() rules.Descriptor {
-	return rules.Descriptor{Name: "leaderboard-v1", Formula: "least squares loss_ij = a_i + b_j; geometric mean of pairwise ratios", Tolerance: tolerance}
-}
-
-func (s LeaderboardSpec) figures(ctx context.Context, report *eval.Report) (record.Body, error) {
-	return retain(Leaderboard(ctx, report, s))
+	v1 bool
 }
 
 // A Place is one group's line on a leaderboard.
@@ -37,128 +31,140 @@ type Place struct {
 	// Rank is by Adjusted, and RawRank by Mean. Ties share a rank, and the unranked have none.
 	Rank    eval.Figure `json:"rank"`
 	RawRank eval.Figure `json:"raw_rank"`
+	// RankInterval holds the group's true rank at least 95 times in 100.
+	RankInterval Interval `json:"rank_interval"`
+	// FirstPlaceShare is the share of resamples of the clusters in which the
+	// group leads its league. It is not the chance that it is the best.
+	FirstPlaceShare eval.Figure `json:"first_place_share"`
 	// Adjusted is the mean loss with each question's difficulty taken out, so
 	// that skipping hard questions does not pay.
-	Adjusted eval.Figure `json:"adjusted"`
-	// AdjustedInterval takes the difficulties as given.
-	AdjustedInterval Interval `json:"adjusted_interval"`
+	Adjusted         eval.Figure `json:"adjusted"`
+	AdjustedInterval Interval    `json:"adjusted_interval"`
 	// Relative is the geometric mean of the group's ratios of loss to each
 	// group's, on the questions that they share. Below 1 is better.
-	Relative eval.Figure `json:"relative_skill"`
+	Relative         eval.Figure `json:"relative_skill"`
+	RelativeInterval Interval    `json:"relative_skill_interval"`
+	// Basis is the whole leaderboard's, whose verdict is the comparison of its first two.
+	Basis
 }
 
 // Leaderboard ranks the groups: the largest league first, the best first in each.
 func Leaderboard(ctx context.Context, report *eval.Report, spec LeaderboardSpec) ([]Place, error) {
-	t, err := tabulate(ctx, report, spec.Grouping)
-	if err != nil {
-		return nil, err
-	}
-	skill, err := t.skillAgainst(Uniform)
-	if err != nil {
-		return nil, err
-	}
-	leagues := t.leagues()
-	difficulty, err := t.difficulties(ctx, leagues)
-	if err != nil {
-		return nil, err
-	}
-	members := make([]int, len(t.groups)+1)
-	for _, league := range leagues {
-		members[league]++
-	}
-	meetings := t.meetings()
-	places := make([]Place, len(t.groups))
-	err = parallel(ctx, len(places), func(i int) {
-		g := t.groups[i]
-		adjusted := slices.Clone(g.points)
-		for j := range adjusted {
-			adjusted[j].loss -= difficulty[adjusted[j].question]
-		}
-		e := t.estimate(adjusted, new(warnings))
-		p := Place{Summary: t.summarize(g, skill), League: leagues[i], Adjusted: e.mean, Relative: meetings.relativeSkill(i)}
-		answered := slices.CompactFunc(adjusted, func(a, b point) bool { return a.question == b.question })
-		p.Answered = ratio(float64(len(answered)), float64(len(t.questions)))
-		w := warnings(p.Warnings)
-		if members[p.League] > 1 {
-			p.AdjustedInterval = e.interval
-		}
-		if g.N > 0 && g.N < spec.MinN {
-			w.add(Unranked, "not ranked: n is %d, under the minimum of %d", g.N, spec.MinN)
-		} else if p.League > 1 {
-			w.add(Unranked, "ranked apart, in league %d: no shared question links it with league 1", p.League)
-		}
-		p.Warnings, places[i] = w, p
-	})
-	if err != nil {
-		return nil, err
-	}
-	minN := max(spec.MinN, 1)
-	rank(places, minN, func(p *Place) (float64, *eval.Figure) { return p.Mean.Value, &p.RawRank })
-	rank(places, minN, func(p *Place) (float64, *eval.Figure) { return p.Adjusted.Value, &p.Rank })
-	return places, nil
+	return figuresOf(ctx, report, spec)
 }
 
-// rank sorts places by a score and numbers them. Scores that differ only by
-// the rounding of the fit are tied.
-func rank(places []Place, minN int, field func(*Place) (score float64, rank *eval.Figure)) {
-	score := func(p Place) float64 { s, _ := field(&p); return s }
-	division := func(p Place) int {
-		if p.N < minN {
-			return math.MaxInt
-		}
-		return p.League
+// Descriptor implements [Spec].
+func (s LeaderboardSpec) Descriptor() rules.Descriptor {
+	if s.v1 {
+		return leaderboardV1
 	}
-	slices.SortFunc(places, func(a, b Place) int {
-		return cmp.Or(cmp.Compare(division(a), division(b)), cmp.Compare(score(a), score(b)))
-	})
-	for league := range runs(places, func(a, b Place) bool { return division(a) == division(b) }) {
-		next := 1
-		for tied := range runs(league, func(a, b Place) bool { return score(b) <= score(a)+1e-11 }) {
-			slices.SortFunc(tied, func(a, b Place) int { return cmp.Compare(a.Name(), b.Name()) })
-			for i := range tied {
-				if _, rank := field(&tied[i]); tied[i].N >= minN {
-					*rank = eval.FigureOf(float64(next))
-				}
-			}
-			next += len(tied)
-		}
+	return leaderboardV2
+}
+
+func (s LeaderboardSpec) records(ctx context.Context, report *eval.Report) ([]record.Record, error) {
+	return recordsOf(ctx, report, s)
+}
+
+func (s LeaderboardSpec) stored(places []Place, basis Basis) (record.Body, error) {
+	if s.v1 {
+		return saved.As[[]storedPlaceV1](places)
+	}
+	return storeWithBasis[storedPlaceV2](places, basis)
+}
+
+func (s LeaderboardSpec) run(ctx context.Context, a *analyser) ([]Place, Basis, error) {
+	b, err := a.rankGroups(ctx, s)
+	if err != nil {
+		return nil, Basis{}, err
+	}
+	if s.v1 {
+		b.addIntervalsV1()
+		err := b.addRelativeSkill(ctx, nil)
+		return b.inOrder(), Basis{}, err
+	}
+	if err := b.addIntervals(ctx); err != nil {
+		return nil, Basis{}, err
+	}
+	basis, err := b.audit(ctx)
+	for i := range b.places {
+		b.places[i].Basis = basis
+	}
+	return b.inOrder(), basis, err
+}
+
+// A board is a leaderboard in the making. Its slices follow the table's groups.
+type board struct {
+	summariser
+	spec       LeaderboardSpec
+	byQuestion table.View
+	difficulty []float64 // by question, less the mean of its league's
+	places     []Place
+	rarities   []rarity
+	order      []int // of the groups, from the top
+}
+
+// rankGroups fits the difficulties, and gives each group its summary and its ranks.
+func (a *analyser) rankGroups(ctx context.Context, spec LeaderboardSpec) (*board, error) {
+	t, err := a.tabulate(ctx, spec.Grouping)
+	if err != nil {
+		return nil, err
+	}
+	b := &board{
+		summariser: summariser{analyser: a, table: t, pick: spec.Pick, against: a.againstUniform},
+		spec:       spec,
+		byQuestion: t.ByQuestion(table.EachPoint),
+		places:     make([]Place, len(t.Groups)),
+		rarities:   make([]rarity, len(t.Groups)),
+	}
+	leagues := findLeagues(t.Groups, b.byQuestion)
+	if b.difficulty, err = fitDifficulties(ctx, t, b.byQuestion, leagues); err != nil {
+		return nil, err
+	}
+	if err := table.Each(ctx, len(t.Groups), func(i int) { b.place(i, leagues[i]) }); err != nil {
+		return nil, err
+	}
+	b.rank()
+	return b, nil
+}
+
+// adjusted returns a group's points with each question's difficulty taken out.
+func (b *board) adjusted(g *table.Group) []table.Point {
+	points := slices.Clone(g.Points)
+	for i := range points {
+		points[i].Value -= b.difficulty[points[i].Question]
+	}
+	return points
+}
+
+func (b *board) place(i, league int) {
+	g, p := b.table.Groups[i], &b.places[i]
+	if b.spec.v1 {
+		p.Summary = b.summarizeV1(g)
+	} else {
+		p.Summary, b.rarities[i] = b.summarize(g)
+	}
+	p.League = league
+	p.Adjusted = eval.FigureOf(exact.Mean(b.adjusted(g), table.ValueOf))
+	answered := 0
+	for range table.Runs(g.Points, table.SameQuestion) {
+		answered++
+	}
+	p.Answered = ratio(float64(answered), float64(len(b.byQuestion.Questions)))
+	if p.N > 0 && p.N < b.spec.MinN {
+		p.warn(Unranked, "not ranked: n is %d, under the minimum of %d", p.N, b.spec.MinN)
+	} else if league > 1 {
+		p.warn(Unranked, "ranked apart, in league %d: no shared question links it with league 1", league)
 	}
 }
 
-// leagues returns each group's league.
-func (t *table) leagues() []int {
-	parent := make([]int, len(t.groups))
-	root := func(i int) int {
-		for ; parent[i] != i; i = parent[i] {
-			parent[i] = parent[parent[i]]
-		}
-		return i
+func (p *Place) warn(code WarningCode, format string, args ...any) {
+	(*warnings)(&p.Warnings).add(code, format, args...)
+}
+
+func (b *board) inOrder() []Place {
+	places := make([]Place, len(b.places))
+	for rank, i := range b.order {
+		places[rank] = b.places[i]
 	}
-	firstToAnswer := make([]int, len(t.questions)) // plus one
-	for i, g := range t.groups {
-		parent[i] = i
-		for _, p := range g.points {
-			if firstToAnswer[p.question] == 0 {
-				firstToAnswer[p.question] = i + 1
-			}
-			a, b := root(i), root(firstToAnswer[p.question]-1)
-			parent[max(a, b)] = min(a, b)
-		}
-	}
-	size := make([]int, len(t.groups))
-	var roots []int
-	for i, g := range t.groups {
-		if size[root(i)]++; root(i) == i && g.N > 0 {
-			roots = append(roots, i)
-		}
-	}
-	slices.SortStableFunc(roots, func(a, b int) int { return size[b] - size[a] })
-	leagues := make([]int, len(t.groups))
-	for number, i := range roots {
-		leagues[i] = number + 1
-	}
-	for i := range leagues {
-		leagues[i] = leagues[root(i)]
-	}
-	return leagues
+	return places
 }

@@ -1,4 +1,4 @@
-package analysis
+package analysis_test
 
 import (
 	"encoding/json"
@@ -11,12 +11,15 @@ import (
 	"testing"
 
 	"github.com/scorebook/scorebook/eval"
+	"github.com/scorebook/scorebook/eval/analysis"
 	"github.com/scorebook/scorebook/rules"
 	"github.com/scorebook/scorebook/store/ingest"
+	"github.com/scorebook/scorebook/store/record"
 )
 
 // reference holds values that scikit-learn, statsmodels, SciPy, scoringutils and
-// comparecast gave on FiveThirtyEight's forecasts.
+// comparecast gave on FiveThirtyEight's forecasts. Their standard errors are CR1,
+// as are those of the first release's methods.
 type reference struct {
 	*testing.T
 	folder string
@@ -65,18 +68,18 @@ func TestReferenceSummariesAndCalibration(t *testing.T) {
 	for _, file := range []string{"nfl_long", "governors"} {
 		brier, log := r.evaluate(file, rules.BinaryBrierV1, ingest.Options{}), r.evaluate(file, rules.BinaryLogV1, ingest.Options{})
 		for set := range r.at("sets").(map[string]any) {
-			parts, grouping, i := strings.Split(set, "/"), Grouping{Pick: All, Unit: Pooled}, 0
+			parts, grouping, i := strings.Split(set, "/"), analysis.Grouping{Pick: analysis.All, Unit: analysis.Pooled}, 0
 			if parts[0] != file {
 				continue
 			}
 			if len(parts) > 1 {
-				grouping, i = Grouping{Pick: Pick(parts[2])}, map[string]int{"classic": 1, "deluxe": 2, "lite": 3}[parts[1]]
+				grouping, i = analysis.Grouping{Pick: analysis.Pick(parts[2])}, map[string]int{"classic": 1, "deluxe": 2, "lite": 3}[parts[1]]
 			}
-			s, c := must(Summarize(ctx, brier, SummarySpec{Grouping: grouping}))[i], must(Calibrate(ctx, brier, CalibrationSpec{Grouping: grouping}))[i]
+			s, c := byFirstMethod(t, brier, analysis.SummarySpec{Grouping: grouping})[i], byFirstMethod(t, brier, analysis.CalibrationSpec{Grouping: grouping})[i]
 			r.want("sets "+set, 1e-9, map[string]eval.Figure{
 				"n": whole(s.N), "brier value": s.Mean, "skill_vs_quarter value": s.Skill,
-				"skill_vs_base_rate value": must(Summarize(ctx, brier, SummarySpec{grouping, BaseRate}))[i].Skill,
-				"log_score value":          must(Summarize(ctx, log, SummarySpec{Grouping: grouping}))[i].Mean,
+				"skill_vs_base_rate value": must(analysis.Summarize(ctx, brier, analysis.SummarySpec{Grouping: grouping, Baseline: analysis.BaseRate}))[i].Skill,
+				"log_score value":          must(analysis.Summarize(ctx, log, analysis.SummarySpec{Grouping: grouping}))[i].Mean,
 				"by_cluster value se":      s.SE, "by_cluster value ci95 0": s.Interval[0], "by_cluster value ci95 1": s.Interval[1],
 				"auc value": c.AUC, "corp value mcb": c.MCB, "corp value dsc": c.DSC, "corp value unc": c.UNC,
 			})
@@ -99,7 +102,7 @@ func TestReferenceComparisons(t *testing.T) {
 		report := r.evaluate("governors", rules.BinaryBrierV1, opts)
 		for name := range r.at("paired").(map[string]any) {
 			names, pick, _ := strings.Cut(name, "/")
-			c := must(Compare(t.Context(), report, ComparisonSpec{Names: strings.Split(names, "-"), Pick: Pick(pick)}))[0]
+			c := byFirstMethod(t, report, analysis.ComparisonSpec{Names: strings.Split(names, "-"), Pick: analysis.Pick(pick)})[0]
 			r.want("paired "+name+" by_"+by+" value", 1e-9, map[string]eval.Figure{
 				"clusters": whole(c.Clusters), "mean": c.Difference, "se": c.SE, "p": c.PValue, "ci95 0": c.Interval[0], "ci95 1": c.Interval[1]})
 			r.want("paired "+name+" bootstrap_"+by+" value percentile_200k", 4e-4, map[string]eval.Figure{"0": c.Bootstrap[0], "1": c.Bootstrap[1]})
@@ -107,21 +110,9 @@ func TestReferenceComparisons(t *testing.T) {
 	}
 }
 
-func TestReferenceConfidenceSequence(t *testing.T) {
-	r := newReference(t)
-	var gains []float64
-	for row := range r.evaluate("nfl_long", rules.BinaryBrierV1, ingest.Options{}).Rows() {
-		gains = append(gains, 0.25-row.Loss)
-	}
-	for name, n := range map[string]int{"cs_final": len(gains), "cs_at_500": 500} {
-		mean, margin := confidenceSequence(gains[:n])
-		r.want("sequential nfl_long value "+name, 1e-9, map[string]eval.Figure{"0": eval.FigureOf(mean - margin), "1": eval.FigureOf(mean + margin)})
-	}
-}
-
 func TestReferenceLeaderboards(t *testing.T) {
 	r := newReference(t)
-	places := must(Leaderboard(t.Context(), r.evaluate("governors_unbalanced", rules.BinaryBrierV1, ingest.Options{}), LeaderboardSpec{}))
+	places := must(analysis.Leaderboard(t.Context(), r.evaluate("governors_unbalanced", rules.BinaryBrierV1, ingest.Options{}), analysis.LeaderboardSpec{}))
 	for _, p := range places {
 		r.want("difficulty_adjusted value", 1e-9, map[string]eval.Figure{"raw " + p.Forecaster: p.Mean, "adjusted " + p.Forecaster: p.Adjusted})
 	}
@@ -129,14 +120,59 @@ func TestReferenceLeaderboards(t *testing.T) {
 		t.Errorf("last is %+v", lite)
 	}
 	report := r.evaluate("governors", rules.BinaryBrierV1, ingest.Options{})
-	for _, pick := range []Pick{All, Latest} {
+	for _, pick := range []analysis.Pick{analysis.All, analysis.Latest} {
 		relative := map[any]eval.Figure{}
-		for _, p := range must(Leaderboard(t.Context(), report, LeaderboardSpec{Grouping: Grouping{Pick: pick}})) {
+		for _, p := range must(analysis.Leaderboard(t.Context(), report, analysis.LeaderboardSpec{Grouping: analysis.Grouping{Pick: pick}})) {
 			relative[p.Forecaster] = p.Relative
 		}
 		for i := range 9 {
 			line := fmt.Sprintf("scoringutils_pairwise %v value %d", pick, i)
 			r.want(line, 1e-9, map[string]eval.Figure{"brier_score_relative_skill": relative[r.at(line+" model")]})
 		}
+	}
+}
+
+// nflAgainst returns the NFL forecasts, and a forecaster who always says p.
+func (r reference) nflAgainst(p record.Probability, games int, spec eval.Spec) *eval.Report {
+	var records []record.Record
+	for row := range r.evaluate("nfl_long", rules.BinaryBrierV1, ingest.Options{}).Rows() {
+		elo, constant := row.Forecast, row.Forecast
+		elo.Forecaster = "elo"
+		constant.Forecaster, constant.Output = "constant", p
+		if len(records) < 4*games {
+			records = append(records, *row.Question, *row.Outcome, elo, constant)
+		}
+	}
+	return evaluateRecords(r.T, spec, records...)
+}
+
+func TestReferenceJackknifeAndFloor(t *testing.T) {
+	r, spec := newReference(t), analysis.ComparisonSpec{Names: []string{"elo", "constant"}}
+	c := must(analysis.Compare(t.Context(), r.nflAgainst(0.57, math.MaxInt32, lenient), spec))[0]
+	if !near(c.Difference, -0.027453055515826) || !near(c.SE, 0.003904057802065) || !near(c.EffectiveClusters, 175.96999205087) ||
+		math.Abs(c.PValue.Value/4.399317397823e-11-1) > 1e-9 {
+		t.Errorf("%+v", c)
+	}
+	byCategory := lenient
+	byCategory.ClusterTag = "category"
+	c = must(analysis.Compare(t.Context(), r.nflAgainst(0.57, math.MaxInt32, byCategory), spec))[0]
+	if !near(c.EffectiveClusters, 6.99619961127) || !near(c.PValue, 0.00041430496095) {
+		t.Errorf("%+v", c)
+	}
+	// The floor is the greater above, so the jackknife is checked on the differences alone.
+	picked := must(analysis.PickRows(t.Context(), r.evaluate("nfl_long", rules.BinaryBrierV1, ingest.Options{}), analysis.Grouping{}))[0]
+	e := picked.Estimate(func(row eval.Row) float64 {
+		return row.Loss - rules.BinaryBrierV1.Loss(record.Probability(0.57), row.Outcome.Answer)
+	})
+	if !near(e.SE, 0.003744114903102) {
+		t.Errorf("%+v", e)
+	}
+}
+
+func TestReferenceConfidenceSequence(t *testing.T) {
+	r := newReference(t)
+	for name, games := range map[string]int{"cs_final": math.MaxInt32, "cs_at_500": 500} {
+		c := byFirstMethod(t, r.nflAgainst(0.5, games, lenient), analysis.ComparisonSpec{Names: []string{"constant", "elo"}})[0]
+		r.want("sequential nfl_long value "+name, 1e-9, map[string]eval.Figure{"0": c.Anytime[0], "1": c.Anytime[1]})
 	}
 }

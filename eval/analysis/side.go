@@ -9,9 +9,13 @@ import (
 
 	"github.com/scorebook/scorebook/eval"
 	"github.com/scorebook/scorebook/eval/internal/exact"
+	"github.com/scorebook/scorebook/eval/internal/rowset"
+	"github.com/scorebook/scorebook/eval/internal/table"
 	"github.com/scorebook/scorebook/rules"
 	"github.com/scorebook/scorebook/store/record"
 )
+
+const maxErrors = 10
 
 // A Side is one party to a comparison: what it tried, and at what price. Its N
 // counts the losses that could have been paired.
@@ -20,16 +24,18 @@ type Side struct {
 	Mean      eval.Figure `json:"mean"`      // on the pairs alone
 	Unmatched int         `json:"unmatched"` // losses that the other side has no match for
 
-	Attempted int         `json:"attempted"`
-	Issued    int         `json:"issued"`
-	Coverage  eval.Figure `json:"coverage"` // issued / attempted
-	Failed    int         `json:"failed"`
-	Abstained int         `json:"abstained"`
-	Fallbacks int         `json:"fallbacks"`
-	Errors    []Failure   `json:"errors,omitempty"` // the ten commonest
+	Attempted int `json:"attempted"`
+	Issued    int `json:"issued"`
+	// NotAttempted counts the cells that a study set the side, and that have no forecast.
+	NotAttempted int         `json:"not_attempted"`
+	Coverage     eval.Figure `json:"coverage"` // issued / (attempted + not attempted)
+	Failed       int         `json:"failed"`
+	Abstained    int         `json:"abstained"`
+	Fallbacks    int         `json:"fallbacks"`
+	Errors       []Failure   `json:"errors,omitempty"` // the ten commonest
 
 	Cost          eval.Figure `json:"cost"`         // in US dollars, of the attempts whose cost is known
-	CostUnknown   int         `json:"cost_unknown"` // attempts whose cost is not
+	CostUnknown   int         `json:"cost_unknown"` // attempts whose cost is not known
 	MedianLatency eval.Figure `json:"median_latency_ms"`
 }
 
@@ -39,50 +45,82 @@ type Failure struct {
 	N     int    `json:"n"`
 }
 
-// effort gathers what a side's rows say besides their losses.
-type effort struct {
+// attemptStats holds what a side's rows say besides their losses.
+type attemptStats struct {
 	Side
-	cost      exact.Sum
-	latencies []time.Duration
-	errors    map[string]int
-	forfeited map[*record.Question]bool // answered questions on which it gave no number
+	unanswered map[int32]bool // the resolved questions on which a row has no number
 }
 
-func newEffort() *effort {
-	return &effort{errors: map[string]int{}, forfeited: map[*record.Question]bool{}}
+func (g *comparedGroup) countAttempts() attemptStats {
+	const noNumber = 1<<rules.Failed | 1<<rules.Abstained | 1<<rules.NoProbability
+	stats := attemptStats{unanswered: map[int32]bool{}}
+	var extras []*record.Forecast
+	for i := range g.table.Rows {
+		row := &g.table.Rows[i]
+		reasons := row.Reasons &^ g.table.Waive
+		if row.Marks.Has(rowset.NotAttempted) {
+			stats.NotAttempted++
+			reasons &^= rules.Waivable // It has no times to check.
+		} else {
+			stats.Attempted++
+		}
+		table.Count(&stats.Abstained, reasons.Has(rules.Abstained))
+		if reasons != 0 && reasons&^noNumber == 0 {
+			stats.unanswered[row.Question] = true
+		}
+		if f := g.table.Extra(row); f != nil {
+			extras = append(extras, f)
+		}
+	}
+	stats.Issued = g.group.Issued
+	stats.Coverage = ratio(float64(stats.Issued), float64(stats.Attempted+stats.NotAttempted))
+	stats.countPrices(extras)
+	stats.countFailures(extras)
+	return stats
 }
 
-func (e *effort) add(row *eval.Row) {
-	f := &row.Forecast
-	e.Attempted++
-	count(&e.Abstained, row.Reasons.Has(rules.Abstained))
-	count(&e.Fallbacks, f.Fallback)
-	if failure, ok := f.Output.(record.Failure); ok {
-		e.Failed++
-		e.errors[fmt.Sprintf("%.200s", failure)]++
+func (s *Side) countPrices(forecasts []*record.Forecast) {
+	var cost exact.Sum
+	var latencies []time.Duration
+	for _, f := range forecasts {
+		if f.Cost != nil {
+			cost.Add(*f.Cost)
+		}
+		if f.Latency != nil {
+			latencies = append(latencies, *f.Latency)
+		}
 	}
-	if silent := rules.Set(rules.Failed, rules.Abstained, rules.NoProbability); row.Reasons != 0 && row.Reasons&^silent == 0 {
-		e.forfeited[row.Question] = true
-	}
-	if f.Cost != nil {
-		e.cost.Add(*f.Cost)
-	}
-	if f.Latency != nil {
-		e.latencies = append(e.latencies, *f.Latency)
+	s.Cost = eval.Figure{Value: cost.Total(), Defined: cost.Len() > 0}
+	s.CostUnknown = s.Attempted - cost.Len()
+	if n := len(latencies); n > 0 {
+		slices.Sort(latencies)
+		median := (float64(latencies[(n-1)/2]) + float64(latencies[n/2])) / 2
+		s.MedianLatency = eval.FigureOf(median / float64(time.Millisecond))
 	}
 }
 
-func (e *effort) side(g *group) Side {
-	s := e.Side
-	s.Group, s.Issued, s.Coverage = g.Group, g.issued, ratio(float64(g.issued), float64(e.Attempted))
-	s.Cost, s.CostUnknown = eval.Figure{Value: e.cost.Total(), Defined: e.cost.Len() > 0}, e.Attempted-e.cost.Len()
-	if n := len(e.latencies); n > 0 {
-		slices.Sort(e.latencies)
-		s.MedianLatency = eval.FigureOf((float64(e.latencies[(n-1)/2]) + float64(e.latencies[n/2])) / 2 / float64(time.Millisecond))
+func (s *Side) countFailures(forecasts []*record.Forecast) {
+	counts := map[string]int{}
+	for _, f := range forecasts {
+		table.Count(&s.Fallbacks, f.Fallback)
+		if failure, failed := f.Output.(record.Failure); failed {
+			s.Failed++
+			counts[fmt.Sprintf("%.200s", failure)]++
+		}
 	}
-	texts := slices.SortedFunc(maps.Keys(e.errors), func(a, b string) int { return cmp.Or(e.errors[b]-e.errors[a], cmp.Compare(a, b)) })
-	for _, text := range texts[:min(len(texts), 10)] {
-		s.Errors = append(s.Errors, Failure{text, e.errors[text]})
+	texts := slices.SortedFunc(maps.Keys(counts), func(a, b string) int { return cmp.Or(counts[b]-counts[a], cmp.Compare(a, b)) })
+	for _, text := range texts[:min(len(texts), maxErrors)] {
+		s.Errors = append(s.Errors, Failure{text, counts[text]})
 	}
+}
+
+// side describes the group, given the places of its cells that are paired.
+func (g *comparedGroup) side(pick Pick, paired []int32) Side {
+	s := g.attempts().Side
+	s.Group = describeGroup(g.group, pick)
+	s.Forecaster = g.name
+	s.N = len(g.cells)
+	s.Unmatched = len(g.cells) - len(paired)
+	s.Mean = eval.FigureOf(exact.Mean(paired, func(i int32) float64 { return g.cells[i].Value }))
 	return s
 }

@@ -1,150 +1,148 @@
 package analysis
 
 import (
-	"cmp"
 	"context"
-	"fmt"
-	"math"
-	"slices"
 
 	"github.com/scorebook/scorebook/eval"
-	"github.com/scorebook/scorebook/eval/internal/exact"
+	"github.com/scorebook/scorebook/eval/internal/rowset"
+	"github.com/scorebook/scorebook/eval/internal/saved"
+	"github.com/scorebook/scorebook/eval/internal/table"
 	"github.com/scorebook/scorebook/rules"
 	"github.com/scorebook/scorebook/store/record"
-)
-
-// A Baseline is what skill is measured against: one of the constants, or the
-// name of a forecaster, taken on the questions that both have scored.
-type Baseline string
-
-// The baselines that are not forecasters. Uniform is the zero value.
-const (
-	Uniform  Baseline = ""
-	BaseRate Baseline = "base-rate" // always forecasting how often the answer was yes
 )
 
 // A SummarySpec says how to summarise.
 type SummarySpec struct {
 	Grouping
 	Baseline Baseline `json:"baseline,omitempty"`
-}
 
-// Descriptor implements [Spec].
-func (SummarySpec) Descriptor() rules.Descriptor {
-	return rules.Descriptor{Name: "summary-v1", Formula: "mean loss; CR1 standard error, t on G - 1; skill = 1 - mean / baseline", Tolerance: tolerance}
-}
-
-func (s SummarySpec) figures(ctx context.Context, report *eval.Report) (record.Body, error) {
-	return retain(Summarize(ctx, report, s))
+	v1 bool
 }
 
 // A Summary is one group's mean loss, and how sure that is.
 type Summary struct {
 	Group
 	Mean     eval.Figure `json:"mean"`
-	SE       eval.Figure `json:"se"`
+	SE       eval.Figure `json:"se"` // the jackknife over clusters
 	Interval Interval    `json:"interval"`
 	Clusters int         `json:"clusters"`
-	Skill    eval.Figure `json:"skill"`    // 1 − mean / baseline
-	Coverage eval.Figure `json:"coverage"` // the share of attempts that gave a numeric output
+	// EffectiveClusters is how many equal clusters would be worth as much.
+	EffectiveClusters eval.Figure `json:"effective_clusters"`
+	// SECR1 is the clustered standard error that most other tools give.
+	SECR1         eval.Figure `json:"se_cr1"`
+	Skill         eval.Figure `json:"skill"` // 1 − mean / baseline
+	SkillInterval Interval    `json:"skill_interval"`
+	// Coverage is the share of attempts that gave a numeric output. A study's
+	// cell that was not attempted counts as one that gave none.
+	Coverage eval.Figure `json:"coverage"`
 	Warnings []Warning   `json:"warnings,omitempty"`
 }
 
-// Summarize returns a summary of each group, in order of name.
+// Summarize returns a summary of each group, in order of name. [Run] also returns their findings.
 func Summarize(ctx context.Context, report *eval.Report, spec SummarySpec) ([]Summary, error) {
-	t, err := tabulate(ctx, report, spec.Grouping)
-	if err != nil {
-		return nil, err
-	}
-	skill, err := t.skillAgainst(spec.Baseline)
-	if err != nil {
-		return nil, err
-	}
-	summaries := make([]Summary, len(t.groups))
-	return summaries, parallel(ctx, len(t.groups), func(i int) { summaries[i] = t.summarize(t.groups[i], skill) })
+	return figuresOf(ctx, report, spec)
 }
 
-// A skillFunc returns a mean loss and its baseline's, or says in w why it cannot.
-type skillFunc func(g *group, mean float64, w *warnings) (own, baseline float64)
+// Descriptor implements [Spec].
+func (s SummarySpec) Descriptor() rules.Descriptor {
+	if s.v1 {
+		return summaryV1
+	}
+	return summaryV2
+}
 
-func (t *table) summarize(g *group, skill skillFunc) Summary {
-	w := slices.Clone(g.warnings)
-	e := t.estimate(g.points, &w)
-	s := Summary{Group: g.Group, Mean: e.mean, SE: e.se, Interval: e.interval, Clusters: e.clusters,
-		Coverage: ratio(float64(g.issued), float64(g.Scored+g.Unresolved+g.Excluded))}
-	if g.N > 0 {
-		before := len(w)
-		if share := ratio(skill(g, e.mean.Value, &w)); share.Defined {
-			s.Skill = eval.FigureOf(1 - share.Value)
-		} else if len(w) == before {
-			w.add(NoBaseline, "skill is withheld: the baseline has no loss to compare with on these questions")
-		}
-		t.checkLeakage(g, e.mean.Value, &w)
+func (s SummarySpec) records(ctx context.Context, report *eval.Report) ([]record.Record, error) {
+	return recordsOf(ctx, report, s)
+}
+
+func (s SummarySpec) stored(summaries []Summary, basis Basis) (record.Body, error) {
+	if s.v1 {
+		return saved.As[[]storedSummaryV1](summaries)
+	}
+	return storeWithBasis[storedSummaryV2](summaries, basis)
+}
+
+func (s SummarySpec) run(ctx context.Context, a *analyser) ([]Summary, Basis, error) {
+	t, err := a.tabulate(ctx, s.Grouping)
+	if err != nil {
+		return nil, Basis{}, err
+	}
+	z := summariser{analyser: a, table: t, pick: s.Pick}
+	if z.against, err = a.baseline(t, s.Baseline); err != nil {
+		return nil, Basis{}, err
+	}
+	summaries := make([]Summary, len(t.Groups))
+	if s.v1 {
+		return summaries, Basis{}, table.Each(ctx, len(summaries), func(i int) { summaries[i] = z.summarizeV1(t.Groups[i]) })
+	}
+	if err := table.Each(ctx, len(summaries), func(i int) { summaries[i], _ = z.summarize(t.Groups[i]) }); err != nil {
+		return nil, Basis{}, err
+	}
+	basis := a.basis(s.Baseline == Uniform && a.plan().fits(s.Grouping), groupsOf(t)...)
+	moved, err := a.meansMovedByCorrections(ctx, t, summaries)
+	basis.add(moved...)
+	return summaries, basis, err
+}
+
+// A summariser summarises the groups of one table.
+type summariser struct {
+	*analyser
+	table   *table.Table
+	pick    Pick
+	against baselineFunc
+}
+
+// describe returns the part of a summary that every method shares.
+func (z *summariser) describe(g *table.Group, e estimate) Summary {
+	attempts := g.Scored + g.Unresolved + g.Excluded + g.Doubt(rowset.NotAttempted).Rows
+	return Summary{
+		Group:             describeGroup(g, z.pick),
+		Mean:              eval.FigureOf(e.Mean),
+		SE:                e.se,
+		Interval:          e.interval(),
+		Clusters:          e.Clusters,
+		EffectiveClusters: eval.FigureOf(e.Effective),
+		SECR1:             e.seCR1(),
+		Coverage:          ratio(float64(g.Issued), float64(attempts)),
+	}
+}
+
+func (z *summariser) summarize(g *table.Group) (s Summary, rare rarity) {
+	w := pickWarnings(z.table, g, z.pick)
+	e := z.estimate(g.Points, &w)
+	z.withholdBeforeLook(&e, &w)
+	s = z.describe(g, e)
+	warnOfFewClusters(e, &w)
+	rare = z.rarityOf(z.table, g, e)
+	if s.Interval.given() && e.Mean+rare.rise > s.Interval[1].Value {
+		s.Interval[1].Value = e.Mean + rare.rise
+		w.add(RareSurprises, "few outcomes were surprises, so the interval is widened for those that have not come yet")
+	}
+	losses := z.losses()
+	s.Interval = s.Interval.within(losses.least, losses.greatest)
+	switch {
+	case e.N == 0:
+	case losses.signed():
+		w.add(NegativeLoss, "skill is withheld: the rule's losses can be negative")
+	default:
+		b := z.against(g, &w)
+		s.Skill = b.skill(&w)
+		s.SkillInterval = z.skillInterval(b, s, rare)
+		z.checkLeakage(g, g.Prospective, &w)
 	}
 	s.Warnings = w
-	return s
+	return s, rare
 }
 
-func (t *table) skillAgainst(baseline Baseline) (skillFunc, error) {
-	switch baseline {
-	case Uniform:
-		return func(g *group, mean float64, _ *warnings) (float64, float64) { return mean, t.uniformLoss(g) }, nil
-	case BaseRate:
-		return t.againstBaseRate, nil
-	}
-	byTag := map[string][]cell{}
-	for _, g := range t.groups {
-		if g.Forecaster == string(baseline) {
-			byTag[g.Tag] = t.cells(g)
-		}
-	}
-	if len(byTag) == 0 {
-		return nil, fmt.Errorf("the baseline %q is not among those summarised", baseline)
-	}
-	return func(g *group, _ float64, _ *warnings) (float64, float64) {
-		var own, theirs exact.Sum
-		for a, b := range t.match(t.cells(g), byTag[g.Tag]) {
-			if a != nil && b != nil {
-				own.Add(a.loss)
-				theirs.Add(b.loss)
-			}
-		}
-		return own.Mean(), theirs.Mean()
-	}, nil
-}
-
-func (t *table) uniformLoss(g *group) float64 {
-	var sum exact.Sum
-	losses := func(p point) float64 { return t.questions[p.question].uniform }
-	for alike := range runs(g.points, func(a, b point) bool { return losses(a) == losses(b) }) {
-		sum.Add(losses(alike[0]) * (float64(len(alike)) / float64(g.N)))
-	}
-	return sum.Total()
-}
-
-func (t *table) againstBaseRate(g *group, mean float64, w *warnings) (own, baseline float64) {
-	yes := 0
-	for _, p := range g.points {
-		q := t.questions[p.question]
-		if q.Type != record.Binary {
-			return mean, math.NaN()
-		}
-		count(&yes, q.outcome.Answer == record.Yes)
-	}
-	if yes == 0 || yes == g.N {
-		w.add(OneClass, "skill against the base rate is withheld: every outcome is the same")
-		return mean, math.NaN()
-	}
-	rate, loss := float64(yes)/float64(g.N), t.report.Spec.Rule.Loss
-	return mean, rate*loss(record.Probability(rate), record.Yes) + (1-rate)*loss(record.Probability(rate), record.No)
-}
-
-// checkLeakage warns of a loss under a tenth of the uniform one. Professional
-// election models, on races that are mostly safe, reach about a sixth.
-func (t *table) checkLeakage(g *group, mean float64, w *warnings) {
-	const minN, implausible = 10, 0.1
-	doubtful := cmp.Or(g.Scored-g.prospective, g.unchecked)
-	if doubtful > 0 && g.N >= minN && mean < implausible*t.uniformLoss(g) {
-		w.add(Leakage, "a mean loss of %.3g is implausibly good, and %d of its rows are historical or had their times unchecked: look for leakage of outcomes", mean, doubtful)
+// warnOfFewClusters says what few clusters do to a mean's interval. Losses are
+// skewed, and Student's interval needs about ten clusters to make up for that.
+func warnOfFewClusters(e estimate, w *warnings) {
+	const enough = 10
+	switch {
+	case !e.se.Defined || e.Effective >= enough:
+	case e.Effective < minClusters:
+		w.add(FewClusters, "%s, so the interval is wide", e.unequalClusters())
+	default:
+		w.add(FewClusters, "on under %d effective clusters, a 95%% interval of a mean loss may cover only 92%%", enough)
 	}
 }

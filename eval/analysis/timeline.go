@@ -7,6 +7,8 @@ import (
 	"time"
 
 	"github.com/scorebook/scorebook/eval"
+	"github.com/scorebook/scorebook/eval/internal/table"
+	"github.com/scorebook/scorebook/store/record"
 )
 
 // A Timeline is one group's mean loss as its questions resolved. Its N leaves
@@ -26,31 +28,38 @@ type Step struct {
 // Timelines returns each group's timeline, in order of name. A loss is dated by
 // its outcome's known-at, or else by its issue time.
 func Timelines(ctx context.Context, report *eval.Report, grouping Grouping) ([]Timeline, error) {
-	t, err := tabulate(ctx, report, grouping)
+	t, err := newAnalyser(report).tabulate(ctx, grouping)
 	if err != nil {
 		return nil, err
 	}
-	timelines := make([]Timeline, len(t.groups))
-	return timelines, parallel(ctx, len(t.groups), func(i int) { timelines[i] = t.timeline(t.groups[i]) })
+	timelines := make([]Timeline, len(t.Groups))
+	return timelines, table.Each(ctx, len(t.Groups), func(i int) { timelines[i] = timelineOf(t, t.Groups[i], grouping.Pick) })
 }
 
-func (t *table) timeline(g *group) Timeline {
+func timelineOf(t *table.Table, g *table.Group, pick Pick) Timeline {
 	const maxSteps = 100
-	var dated []timedPoint
-	for _, p := range g.points {
-		if at := cmp.Or(t.questions[p.question].outcome.KnownAt, t.row(p).Forecast.IssuedAt); !at.IsZero() {
-			dated = append(dated, timedPoint{p, at})
+	type datedLoss struct {
+		table.Point
+		at record.Time
+	}
+	var dated []datedLoss
+	for _, p := range g.Points {
+		if at := cmp.Or(t.Ledger.KnownAt(p.Question), t.Rows[p.Row].Issued); !at.IsZero() {
+			dated = append(dated, datedLoss{p, at})
 		}
 	}
-	slices.SortFunc(dated, func(a, b timedPoint) int { return cmp.Or(a.at.Compare(b.at), cmp.Compare(a.row, b.row)) })
-	line, sum, n, shown := Timeline{Group: g.Group}, 0.0, 0, 0
+	slices.SortFunc(dated, func(a, b datedLoss) int { return cmp.Or(a.at.Compare(b.at), cmp.Compare(a.Row, b.Row)) })
+	line := Timeline{Group: describeGroup(g, pick)}
 	line.N = len(dated)
-	for together := range runs(dated, func(a, b timedPoint) bool { return a.at == b.at }) {
+	sum, n, shown := 0.0, 0, 0
+	for together := range table.Runs(dated, func(a, b datedLoss) bool { return a.at == b.at }) {
 		for _, p := range together {
-			sum, n = sum+p.loss, n+1
+			sum += p.Value
 		}
+		n += len(together)
 		if (n-shown)*maxSteps >= line.N || n == line.N {
-			line.Steps, shown = append(line.Steps, Step{together[0].at.Earliest(), n, ratio(sum, float64(n))}), n
+			line.Steps = append(line.Steps, Step{At: together[0].at.Earliest(), N: n, Mean: ratio(sum, float64(n))})
+			shown = n
 		}
 	}
 	return line

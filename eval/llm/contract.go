@@ -9,6 +9,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/scorebook/scorebook/eval/internal/shrink"
 	"github.com/scorebook/scorebook/eval/study"
 	"github.com/scorebook/scorebook/store/record"
 )
@@ -103,7 +104,7 @@ func readEvent(body []byte) (task study.Task, err error) {
 
 func predictionOf(q record.Question, answer study.Answer) prediction {
 	p := prediction{Rationale: answer.Rationale, extras: extras{Cost: answer.Cost, Searched: &answer.Searched}}
-	v, labels := vectorOf(answer.Output, q), q.Labels
+	v, labels := shrink.VectorOf(answer.Output, q), q.Labels
 	if q.Type == record.Binary {
 		labels = []string{"Yes", "No"}
 	}

@@ -10,6 +10,7 @@ import (
 	"strings"
 	"sync"
 
+	"github.com/scorebook/scorebook/eval/internal/shrink"
 	"github.com/scorebook/scorebook/eval/study"
 	"github.com/scorebook/scorebook/store/record"
 )
@@ -80,23 +81,23 @@ func gravity(err error) int {
 }
 
 func (e ensemble) combine(total *study.Answer, answers []study.Answer, q record.Question) {
-	vectors, views := make([]vector, len(e)), make([]string, len(e))
+	vectors, views := make([]shrink.Vector, len(e)), make([]string, len(e))
 	for i, answer := range answers {
-		if vectors[i] = vectorOf(rawOf(answer), q); vectors[i] == nil {
+		if vectors[i] = shrink.VectorOf(rawOf(answer), q); vectors[i] == nil {
 			total.Output = record.Abstention(fmt.Sprintf("%s abstained: %v", e[i].Name, answer.Output))
 			return
 		}
 		views[i] = strings.TrimSpace(fmt.Sprintf("%s gave %v. %s", e[i].Name, rawOf(answer), answer.Rationale))
 	}
-	mean, disagreement := make(vector, len(vectors[0])), 0.0
+	mean, disagreement := make(shrink.Vector, len(vectors[0])), 0.0
 	for i, v := range vectors {
 		for j, p := range v {
 			mean[j] += e[i].Weight * p
 		}
 	}
 	for i, v := range vectors {
-		disagreement += e[i].Weight * v.distance(mean)
+		disagreement += e[i].Weight * v.Distance(mean)
 	}
-	total.Output, total.Raw, total.Rationale = mean.output(q), mean.output(q), strings.Join(views, "\n")
+	total.Output, total.Raw, total.Rationale = mean.Output(q), mean.Output(q), strings.Join(views, "\n")
 	total.Tags = record.Tags{"disagreement": strconv.FormatFloat(disagreement, 'f', 4, 64), "search": fmt.Sprint(total.Searched)}
 }

@@ -25,7 +25,7 @@ func Advance(ctx context.Context, book *store.Book, spec Spec) (s *Snapshot, err
 			return err
 		}
 		var result record.Result
-		if s, result, err = next(ctx, log, b.Recorded(), spec, previous); s == nil {
+		if s, result, err = newest.next(ctx, log, b.Recorded(), spec, previous); s == nil {
 			return err
 		}
 		receipt, err := b.Add(result)
@@ -51,7 +51,7 @@ func (s Spec) Check(ctx context.Context, log store.Snapshot) error {
 }
 
 // next computes the snapshot that is due at now, or nil.
-func next(ctx context.Context, log store.Snapshot, now time.Time, spec Spec, previous *Snapshot) (*Snapshot, record.Result, error) {
+func (m *method) next(ctx context.Context, log store.Snapshot, now time.Time, spec Spec, previous *Snapshot) (*Snapshot, record.Result, error) {
 	date, whole, err := nextDate(ctx, log, now, previous)
 	if err != nil || now.Before(endOf(date)) {
 		return nil, record.Result{}, err
@@ -64,11 +64,11 @@ func next(ctx context.Context, log store.Snapshot, now time.Time, spec Spec, pre
 			return nil, record.Result{}, err
 		}
 	}
-	s, err := compute(ctx, log, date, spec, previous)
+	s, err := m.compute(ctx, log, date, spec, previous)
 	if err != nil || (whole && len(s.Standings) == 0) {
 		return nil, record.Result{}, err
 	}
-	result, err := s.result(previous)
+	result, err := m.result(s, previous)
 	if err != nil {
 		return nil, result, err
 	}
@@ -109,7 +109,7 @@ func Recompute(ctx context.Context, log store.Snapshot, id record.ID) (record.Re
 	if err != nil {
 		return record.Result{}, err
 	}
-	s, result, err := next(ctx, log, entry.Recorded, p.Spec, previous)
+	s, result, err := methods[saved.Method].next(ctx, log, entry.Recorded, p.Spec, previous)
 	if s == nil && err == nil {
 		err = fmt.Errorf("no ranking was due on %v", dayOf(entry.Recorded))
 	}
@@ -135,5 +135,5 @@ func Preview(ctx context.Context, log store.Snapshot, date record.Time, spec Spe
 	if err != nil {
 		return nil, err
 	}
-	return compute(ctx, log, date, spec, previous)
+	return newest.compute(ctx, log, date, spec, previous)
 }

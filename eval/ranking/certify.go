@@ -3,6 +3,8 @@ package ranking
 import (
 	"slices"
 	"time"
+
+	"github.com/scorebook/scorebook/eval"
 )
 
 // An Event is a sort of change of certification.
@@ -35,6 +37,8 @@ type Change struct {
 	From   Tier      `json:"from,omitempty"`
 	To     Tier      `json:"to,omitempty"`
 	Reason Reason    `json:"reason"`
+	// Skill is the entity's on that day. A tier says only that others were worse.
+	Skill eval.Figure `json:"skill"`
 }
 
 func (t Tier) level() int { return slices.Index([]Tier{Certified, Advanced, Elite}, t) }
@@ -53,10 +57,11 @@ func certify(previous, next *Snapshot) []Change {
 	changes := []Change{}
 	note := func(s Standing) {
 		from := held[s.Entity]
-		if delete(held, s.Entity); from == s.Tier {
+		delete(held, s.Entity)
+		if from == s.Tier {
 			return
 		}
-		c := Change{Entity: s.Entity, At: endOf(next.Date), From: from, To: s.Tier}
+		c := Change{Entity: s.Entity, At: endOf(next.Date), From: from, To: s.Tier, Skill: s.Skill}
 		switch {
 		case from == "":
 			c.Event, c.Reason = Awarded, PercentileReached

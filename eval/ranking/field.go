@@ -47,72 +47,83 @@ type field struct {
 }
 
 type question struct {
+	answered record.Time // zero if the data does not say
+	minimum  int         // the predictions that it needs in order to count
+	recency  int32       // 0 for the last one answered; -1 if it has no answer on the day
 	inPlay   bool
-	minimum  int
-	answered time.Time // zero if the data does not say
-	recency  int32     // 0 for the last one answered; -1 if it has no answer on the day
+	byHand   bool
 }
 
-func loadField(ctx context.Context, log store.Snapshot, date record.Time) (*field, error) {
+func (m *method) loadField(ctx context.Context, log store.Snapshot, date record.Time) (*field, error) {
 	docket, err := Docket(ctx, log)
 	if err != nil {
 		return nil, err
 	}
 	f := &field{historical: len(docket.Generations) == 0, official: map[record.ID]bool{}, generated: map[record.ID]bool{}}
-	minimums := map[record.ID]int{}
+	inPlay := map[record.ID]question{}
 	for _, g := range docket.Generations {
-		chain, err := log.Chain(g.Question)
+		history, err := log.History(g.Question)
 		if err != nil {
 			return nil, err
 		}
-		minimums[g.Question], f.generated[chain[0].ID], f.official[g.Question] = g.Release.Template.MinPredictions, true, true
+		f.generated[history[0].Newest] = true
+		f.official[g.Question] = true
+		q := question{inPlay: true, minimum: g.Release.Template.MinPredictions}
 		for _, a := range g.Settled {
 			f.official[a.Outcome] = true
+			q.byHand = a.ByHand && (q.byHand || !a.Outcome.IsZero()) // The source itself may confirm a file.
 		}
+		inPlay[g.Question] = q
 	}
-	if f.ledger, err = ledger.Load(ctx, log, ledger.Policy{Ignore: f.ignores}); err != nil {
+	if f.ledger, err = ledger.Load(ctx, log, ledger.Policy{Ignore: f.ignores, MovableDeadlines: m.movableDeadlines}); err != nil {
 		return nil, err
 	}
-	f.order(minimums, endOf(date))
+	f.order(inPlay, endOf(date))
 	return f, nil
 }
 
 func (f *field) ignores(question, id record.ID) bool { return f.generated[question] && !f.official[id] }
 
 // order notes which questions are in play, and sorts those answered before end.
-func (f *field) order(minimums map[record.ID]int, end time.Time) {
-	f.questions = make([]question, len(f.ledger.Questions))
-	var resolved []*ledger.Question
-	for i, q := range f.ledger.Questions {
-		minimum, generated := minimums[q.ID]
-		f.questions[i] = question{inPlay: generated || f.historical, minimum: minimum, recency: -1}
-		if !f.questions[i].inPlay {
+func (f *field) order(generated map[record.ID]question, end time.Time) {
+	f.questions = make([]question, f.ledger.Len())
+	var resolved []int32
+	var read ledger.Question
+	for i := range int32(len(f.questions)) {
+		q := &f.questions[i]
+		*q = generated[*f.ledger.ID(i)]
+		q.inPlay = q.inPlay || f.historical
+		q.recency = -1
+		if !q.inPlay {
 			f.counts.OtherQuestions++
-		} else if q.Outcome != nil {
-			_, isNumber := q.Outcome.Answer.(record.Number)
-			at := cmp.Or(q.Outcome.KnownAt, q.Fields.PeriodEnd, q.Fields.GradingDeadline, q.Fields.Deadline).Earliest()
-			if f.questions[i].answered = at; isNumber && at.Before(end) {
-				resolved = append(resolved, q)
-			}
+			continue
+		}
+		f.ledger.Read(i, &read)
+		if read.Outcome == nil {
+			continue
+		}
+		q.answered = cmp.Or(read.Outcome.KnownAt, read.Fields.PeriodEnd, read.Fields.GradingDeadline, read.Fields.Deadline)
+		if _, isNumber := read.Outcome.Answer.(record.Number); isNumber && q.answered.Earliest().Before(end) {
+			resolved = append(resolved, i)
 		}
 	}
-	slices.SortFunc(resolved, func(a, b *ledger.Question) int {
-		return cmp.Or(f.questions[b.Index].answered.Compare(f.questions[a.Index].answered), strings.Compare(b.Fields.Key, a.Fields.Key), b.Index-a.Index)
+	slices.SortFunc(resolved, func(a, b int32) int {
+		byTime := f.questions[b].answered.Earliest().Compare(f.questions[a].answered.Earliest())
+		return cmp.Or(byTime, strings.Compare(f.ledger.Key(b), f.ledger.Key(a)), cmp.Compare(b, a))
 	})
-	for recency, q := range resolved {
-		f.questions[q.Index].recency = int32(recency)
-		f.resolved = append(f.resolved, f.questions[q.Index])
+	for recency, i := range resolved {
+		f.questions[i].recency = int32(recency)
+		f.resolved = append(f.resolved, f.questions[i])
 	}
 }
 
-// countOverrides counts what was ignored. The forecasts must have been streamed,
-// since only then do their corrections know their questions.
+// countOverrides counts what was ignored.
 func (f *field) countOverrides(ctx context.Context, log store.Snapshot) error {
 	if f.historical {
 		return nil
 	}
-	for _, c := range f.ledger.Corrections {
-		if c.Question != nil && f.ignores(c.Question.Original, c.ID) {
+	for c := range f.ledger.Corrections(0) {
+		if c.Ignored {
 			f.counts.Overrides++
 		}
 	}

@@ -9,6 +9,7 @@ import (
 
 	"github.com/scorebook/scorebook/eval"
 	"github.com/scorebook/scorebook/eval/internal/exact"
+	"github.com/scorebook/scorebook/eval/internal/table"
 	"github.com/scorebook/scorebook/store"
 	"github.com/scorebook/scorebook/store/record"
 )
@@ -19,7 +20,7 @@ const uniformBrier = 0.25
 var cohorts = []EntityType{Human, Agent, Unknown}
 
 // compute ranks all of log for a date. Previous is nil for the first snapshot.
-func compute(ctx context.Context, log store.Snapshot, date record.Time, spec Spec, previous *Snapshot) (_ *Snapshot, err error) {
+func (m *method) compute(ctx context.Context, log store.Snapshot, date record.Time, spec Spec, previous *Snapshot) (_ *Snapshot, err error) {
 	if !date.IsDay() {
 		return nil, fmt.Errorf("%w: a ranking is of a date, not of %v", ErrSpec, date)
 	}
@@ -33,11 +34,11 @@ func compute(ctx context.Context, log store.Snapshot, date record.Time, spec Spe
 	if s.Prefix, err = log.Prefix(); err != nil {
 		return nil, err
 	}
-	f, err := loadField(ctx, log, date)
+	f, err := m.loadField(ctx, log, date)
 	if err != nil {
 		return nil, err
 	}
-	r, err := f.gather(ctx, log)
+	entrants, err := f.gather(ctx, log, m)
 	if err != nil {
 		return nil, err
 	}
@@ -45,36 +46,66 @@ func compute(ctx context.Context, log store.Snapshot, date record.Time, spec Spe
 		return nil, err
 	}
 	s.Historical, s.Counts = f.historical, f.counts
-	s.Counts.LateForecasts = r.late
-	s.measure(f, r)
+	s.measure(f, entrants)
+	s.countFamilies()
 	s.place()
 	s.Changes = certify(previous, s)
 	return s, nil
 }
 
 // measure gives each entity its skill over its window.
-func (s *Snapshot) measure(f *field, r *roster) {
-	counted := make([]bool, len(f.resolved))
-	opens := endOf(s.Date).AddDate(0, 0, -s.Spec.WindowDays)
-	for i, turnout := range r.pick(len(f.resolved)) {
-		if q := f.resolved[i]; turnout < q.minimum {
-			s.Counts.ThinQuestions++
-		} else if turnout > 0 {
-			s.Counts.Questions++
-			counted[i] = s.Spec.WindowDays == 0 || (!q.answered.IsZero() && !q.answered.Before(opens))
-		}
-	}
-	s.Standings = make([]Standing, 0, len(r.predictions))
-	for entity, predictions := range r.predictions {
+func (s *Snapshot) measure(f *field, entrants map[Entity]*entrant) {
+	counted := s.countQuestions(f, entrants)
+	s.Standings = make([]Standing, 0, len(entrants))
+	for entity, e := range entrants {
 		var losses exact.Sum
-		for _, p := range *predictions {
-			if counted[p.recency] {
-				if losses.Add(p.loss); losses.Len() == s.Spec.Window {
-					break
-				}
+		for _, p := range e.predictions {
+			if counted[p.recency] && (s.Spec.Window == 0 || losses.Len() < s.Spec.Window) {
+				losses.Add(p.loss)
 			}
 		}
-		s.Standings = append(s.Standings, s.Spec.standing(entity, losses.Len(), eval.FigureOf(losses.Mean())))
+		standing := s.Spec.standing(entity, losses.Len(), eval.FigureOf(losses.Mean()))
+		standing.Family = e.family
+		s.Standings = append(s.Standings, standing)
+	}
+}
+
+// countQuestions says, by recency, which resolved questions count towards skill.
+func (s *Snapshot) countQuestions(f *field, entrants map[Entity]*entrant) []bool {
+	turnout := make([]int, len(f.resolved))
+	for _, e := range entrants {
+		for _, p := range e.predictions {
+			turnout[p.recency]++
+		}
+	}
+	counted := make([]bool, len(f.resolved))
+	opens := endOf(s.Date).AddDate(0, 0, -s.Spec.WindowDays)
+	for i, q := range f.resolved {
+		switch {
+		case turnout[i] < q.minimum:
+			s.Counts.ThinQuestions++
+		case turnout[i] > 0:
+			s.Counts.Questions++
+			table.Count(&s.Counts.ByHand, q.byHand)
+			counted[i] = s.Spec.WindowDays == 0 || (!q.answered.IsZero() && !q.answered.Earliest().Before(opens))
+		}
+	}
+	return counted
+}
+
+// countFamilies gives each standing the size of its family, which by default is its name.
+func (s *Snapshot) countFamilies() {
+	sizes := map[string]int{}
+	for _, e := range s.Standings {
+		sizes[cmp.Or(e.Family, e.ID)]++
+	}
+	for i := range s.Standings {
+		e := &s.Standings[i]
+		family := cmp.Or(e.Family, e.ID)
+		e.Family = ""
+		if sizes[family] > 1 || family != e.ID {
+			e.Family, e.FamilySize = family, sizes[family]
+		}
 	}
 }
 
@@ -105,14 +136,15 @@ func (s *Snapshot) place() {
 		if i := slices.IndexFunc(ranked, func(s Standing) bool { return s.Lacks > 0 }); i >= 0 {
 			ranked = ranked[:i]
 		}
-		for from, to := 0, 0; from < len(ranked); from = to {
-			for to < len(ranked) && ranked[to].Skill == ranked[from].Skill {
-				to++
+		above := 0
+		for tied := range table.Runs(ranked, func(a, b Standing) bool { return a.Skill == b.Skill }) {
+			percentile := float64(100*(len(ranked)-above-len(tied))) / float64(len(ranked))
+			for i := range tied {
+				tied[i].Rank = above + 1
+				tied[i].Percentile = eval.FigureOf(percentile)
+				tied[i].Tier = s.Spec.tier(percentile)
 			}
-			percentile := float64(100*(len(ranked)-to)) / float64(len(ranked))
-			for i := from; i < to; i++ {
-				ranked[i].Rank, ranked[i].Percentile, ranked[i].Tier = from+1, eval.FigureOf(percentile), s.Spec.tier(percentile)
-			}
+			above += len(tied)
 		}
 	}
 }

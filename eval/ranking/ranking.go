@@ -64,6 +64,10 @@ type Standing struct {
 	Rank       int         `json:"rank,omitzero"` // from 1, shared by equals; zero if unranked
 	Percentile eval.Figure `json:"percentile"`    // the share of its cohort's ranked entities with lower skill
 	Tier       Tier        `json:"tier,omitempty"`
+	// Family is the one that the entity's last forecast names, and FamilySize
+	// counts the entities in it. Both are zero for an entity that is alone in its own.
+	Family     string `json:"family,omitempty"`
+	FamilySize int    `json:"family_size,omitzero"`
 }
 
 // Counts says what a snapshot rests on, and what it left out.
@@ -77,6 +81,9 @@ type Counts struct {
 	LateForecasts int `json:"late_forecasts"`
 	// Overrides are outcomes, corrections and withdrawals on generated questions that were ignored.
 	Overrides int `json:"overrides"`
+	// ByHand counts those of Questions whose outcome comes from a file that the
+	// operator saved by hand, and that nobody else saw the source send.
+	ByHand int `json:"by_hand,omitzero"`
 }
 
 // A Snapshot is one day's ranking.

@@ -1,7 +1,6 @@
 package ranking
 
 import (
-	"bytes"
 	"context"
 	"fmt"
 	"iter"
@@ -13,9 +12,6 @@ import (
 	"github.com/scorebook/scorebook/store/record"
 )
 
-// methodField is how a result's encoding spells [Method]: key 1, then ten bytes of text.
-var methodField = []byte("\x01\x6a" + Method)
-
 // between returns the IDs of the snapshots from one date to another, either of
 // which may be zero. Snapshots are large, so it decodes few of them.
 func between(ctx context.Context, log store.Snapshot, from, to record.Time) (ids []record.ID, failure error) {
@@ -23,7 +19,7 @@ func between(ctx context.Context, log store.Snapshot, from, to record.Time) (ids
 		if err != nil {
 			return nil, err
 		}
-		if bytes.Contains(entry.Data[:min(len(entry.Data), 24)], methodField) {
+		if methods[record.TypeOf(entry.Data)] != nil {
 			ids = append(ids, entry.ID)
 		}
 	}

@@ -9,17 +9,12 @@ import (
 	"github.com/scorebook/scorebook/store/record"
 )
 
-// Method is the method of a saved snapshot.
-const Method = "ranking-v1"
-
-var descriptor = rules.Descriptor{Name: Method,
-	Formula: "skill = 1 - mean(binary-brier-v1 over the window) / 0.25; percentile = 100 * entities with lower skill / ranked entities"}
-
 type parameters struct {
 	Date record.Time `json:"date"`
 	Spec
 }
 
+// figures is a snapshot on its way to or from the stored form of its method.
 type figures struct {
 	Historical bool                   `json:"historical"`
 	Counts     Counts                 `json:"counts"`
@@ -27,48 +22,52 @@ type figures struct {
 	Changes    []Change               `json:"changes"`
 }
 
-// columns hold a cohort's standings without repeating their keys. Each column
-// ends where its values do: the ranked come first, and the certified first of all.
 type columns struct {
-	Entity     []string  `json:"entity"`
-	Resolved   []int     `json:"resolved"`
-	MeanBrier  []float64 `json:"mean_brier"` // 0 where nothing is resolved
-	Rank       []int     `json:"rank,omitempty"`
-	Percentile []float64 `json:"percentile,omitempty"`
-	Tier       []Tier    `json:"tier,omitempty"`
+	storedColumns
+	Families map[string]string `json:"families,omitempty"` // by entity, where it is not the entity's own name
 }
 
-func (s *Snapshot) result(previous *Snapshot) (r record.Result, err error) {
-	r = record.Result{Method: Method, Descriptor: descriptor.Digest(), Prefix: s.Prefix}
+func columnsOf(standings []Standing) columns {
+	c := columns{Families: map[string]string{}}
+	for _, e := range standings {
+		c.Entity = append(c.Entity, e.ID)
+		c.Resolved = append(c.Resolved, e.Resolved)
+		c.MeanBrier = append(c.MeanBrier, e.MeanBrier.Value)
+		if e.Rank > 0 {
+			c.Rank = append(c.Rank, e.Rank)
+			c.Percentile = append(c.Percentile, e.Percentile.Value)
+		}
+		if e.Tier != "" {
+			c.Tier = append(c.Tier, e.Tier)
+		}
+		if e.Family != "" && e.Family != e.ID {
+			c.Families[e.ID] = e.Family
+		}
+	}
+	return c
+}
+
+func (m *method) result(s, previous *Snapshot) (r record.Result, err error) {
+	r = record.Result{Method: m.descriptor.Name, Descriptor: m.descriptor.Digest(), Prefix: s.Prefix}
 	if previous != nil {
 		r.References = []record.ID{previous.ID}
 	}
 	f := figures{s.Historical, s.Counts, map[EntityType]columns{}, s.Changes}
 	for _, t := range cohorts {
-		var c columns
-		for _, e := range s.Cohort(t) {
-			c.Entity, c.Resolved, c.MeanBrier = append(c.Entity, e.ID), append(c.Resolved, e.Resolved), append(c.MeanBrier, e.MeanBrier.Value)
-			if e.Rank > 0 {
-				c.Rank, c.Percentile = append(c.Rank, e.Rank), append(c.Percentile, e.Percentile.Value)
-			}
-			if e.Tier != "" {
-				c.Tier = append(c.Tier, e.Tier)
-			}
-		}
-		if c.Entity != nil {
-			f.Cohorts[t] = c
+		if standings := s.Cohort(t); len(standings) > 0 {
+			f.Cohorts[t] = columnsOf(standings)
 		}
 	}
 	if r.Parameters, err = record.NewBody(parameters{s.Date, s.Spec}); err != nil {
 		return r, err
 	}
-	r.Figures, err = record.NewBody(f)
+	r.Figures, err = m.store(f)
 	return r, err
 }
 
 func parametersOf(r record.Result) (parameters, error) {
-	if r.Method != Method || r.Descriptor != descriptor.Digest() {
-		return parameters{}, fmt.Errorf("%w: the result pins another descriptor than that of %s", rules.ErrNotFound, Method)
+	if m := methods[r.Method]; m == nil || r.Descriptor != m.descriptor.Digest() {
+		return parameters{}, fmt.Errorf("%w: the result pins another descriptor than that of a ranking", rules.ErrNotFound)
 	}
 	p, err := record.ReadBody[parameters](r.Parameters)
 	if err != nil {
@@ -98,6 +97,7 @@ func load(log store.Snapshot, id record.ID) (*Snapshot, error) {
 		}
 		for i, name := range c.Entity {
 			e := s.Spec.standing(Entity{t, name}, c.Resolved[i], eval.Figure{Value: c.MeanBrier[i], Defined: c.Resolved[i] > 0})
+			e.Family = c.Families[name]
 			if i < len(c.Rank) {
 				e.Rank, e.Percentile = c.Rank[i], eval.FigureOf(c.Percentile[i])
 			}
@@ -107,5 +107,21 @@ func load(log store.Snapshot, id record.ID) (*Snapshot, error) {
 			s.Standings = append(s.Standings, e)
 		}
 	}
+	s.countFamilies()
+	s.giveChangesTheirSkill()
 	return s, nil
+}
+
+// giveChangesTheirSkill takes each from the standings, so that it need not be stored.
+func (s *Snapshot) giveChangesTheirSkill() {
+	if len(s.Changes) == 0 {
+		return
+	}
+	skills := map[Entity]eval.Figure{}
+	for _, e := range s.Standings {
+		skills[e.Entity] = e.Skill
+	}
+	for i := range s.Changes {
+		s.Changes[i].Skill = skills[s.Changes[i].Entity]
+	}
 }

@@ -47,6 +47,7 @@ type content struct {
 	Parameters  string
 	Reasons     []reasonLine
 	Waivers     []reasonLine
+	Basis       analysis.Basis
 	Places      []analysis.Place
 	Groups      int
 	Leagues     bool // whether there are several
@@ -87,6 +88,12 @@ var pageTemplate = template.Must(template.New("page.html").Funcs(template.FuncMa
 		}
 		return figureText(i[0]) + " to " + figureText(i[1])
 	},
+	"ranks": func(i analysis.Interval) string {
+		if !i[0].Defined {
+			return "n/a"
+		}
+		return fmt.Sprintf("%v to %v", i[0], i[1])
+	},
 	"percentile": func(f eval.Figure) string { return formatFigure(f, "%.1f", 1) },
 	"short":      func(text string) string { return shorten(text, 80) },
 	"clip":       func(text string) string { return shorten(text, 300) },
@@ -108,34 +115,58 @@ func formatFigure(f eval.Figure, format string, scale float64) string {
 
 // Page writes a report as one HTML page that loads nothing and runs no script.
 func Page(ctx context.Context, w io.Writer, report *eval.Report, spec PageSpec) error {
-	c, err := analyse(ctx, report, spec)
+	document, err := Compose(ctx, report, spec)
 	if err != nil {
 		return err
 	}
+	return document.Write(w)
+}
+
+// A Document is a page that is ready to be written.
+type Document struct{ content *content }
+
+// Write writes what [Page] does.
+func (d Document) Write(w io.Writer) error { return pageTemplate.Execute(w, d.content) }
+
+// Plots returns what the function [Plots] does.
+func (d Document) Plots() []Plot { return d.content.plots() }
+
+// Basis returns the basis of the page's leaderboard, with the findings of its comparisons.
+func (d Document) Basis() analysis.Basis { return d.content.Basis }
+
+// Compose runs each of a page's analyses once, for a caller who wants more than the page.
+func Compose(ctx context.Context, report *eval.Report, spec PageSpec) (Document, error) {
+	c, err := analyse(ctx, report, spec)
+	if err != nil {
+		return Document{}, err
+	}
 	if err := c.compare(ctx); err != nil {
-		return err
+		return Document{}, err
 	}
 	parameters, err := record.NewBody(report.Spec)
 	if err != nil {
-		return err
+		return Document{}, err
 	}
 	text, err := parameters.MarshalJSON()
 	if err != nil {
-		return err
+		return Document{}, err
 	}
-	c.Parameters, c.Corrections = string(text), report.Corrections()
-	c.Corrected, c.Corrections = len(c.Corrections), c.Corrections[max(len(c.Corrections)-maxCorrections, 0):]
+	c.Parameters = string(text)
+	corrections := report.Corrections()
+	c.Corrected = len(corrections)
+	c.Corrections = corrections[max(len(corrections)-maxCorrections, 0):]
 	c.explainReasons()
 	c.gatherWarnings()
-	return pageTemplate.Execute(w, c)
+	return Document{c}, nil
 }
 
 func analyse(ctx context.Context, report *eval.Report, spec PageSpec) (*content, error) {
-	places, err := analysis.Leaderboard(ctx, report, spec.Leaderboard)
+	board, err := analysis.Run(ctx, report, spec.Leaderboard)
 	if err != nil {
 		return nil, err
 	}
-	c := &content{PageSpec: spec, Report: report, Places: places[:min(len(places), maxPlaces)], Groups: len(places)}
+	places := board.Figures
+	c := &content{PageSpec: spec, Report: report, Basis: board.Basis, Places: places[:min(len(places), maxPlaces)], Groups: len(places)}
 	c.Leagues = slices.ContainsFunc(places, func(p analysis.Place) bool { return p.League > 1 })
 	if err := c.drawDiagrams(ctx); err != nil {
 		return nil, err
@@ -151,9 +182,10 @@ func leaders[T any](c *content, items []T, n int, group func(T) analysis.Group) 
 	for _, place := range c.Places {
 		i := slices.IndexFunc(items, func(item T) bool { return group(item).Name() == place.Name() })
 		if i >= 0 && group(items[i]).N > 0 {
-			if chosen = append(chosen, items[i]); len(chosen) == n {
-				break
-			}
+			chosen = append(chosen, items[i])
+		}
+		if len(chosen) == n {
+			break
 		}
 	}
 	return chosen
@@ -205,8 +237,15 @@ func (c *content) compare(ctx context.Context) (err error) {
 			spec.Names = append(spec.Names, place.Forecaster)
 		}
 	}
-	if grouping.Tag == "" && len(spec.Names) > 1 {
+	if len(grouping.Tags()) == 0 && len(spec.Names) > 1 {
 		c.Comparisons, err = analysis.Compare(ctx, c.Report, spec)
+	}
+	for _, comparison := range c.Comparisons {
+		for _, finding := range comparison.Findings {
+			if !slices.ContainsFunc(c.Basis.Findings, func(f analysis.Finding) bool { return f.Code == finding.Code }) {
+				c.Basis.Findings = append(slices.Clip(c.Basis.Findings), finding)
+			}
+		}
 	}
 	return err
 }
@@ -230,7 +269,8 @@ func (c *content) explainReasons() {
 		for _, r := range (row.Waived & waived).List() {
 			c.Waivers = append(c.Waivers, reasonLine{r, c.Report.Waived[r], example(r)})
 		}
-		wanted, waived = wanted&^row.Reasons, waived&^row.Waived
+		wanted &^= row.Reasons
+		waived &^= row.Waived
 	}
 	slices.SortStableFunc(c.Reasons, func(a, b reasonLine) int { return b.N - a.N })
 }
@@ -240,7 +280,8 @@ func (c *content) gatherWarnings() {
 		for _, warning := range place.Warnings {
 			i := slices.IndexFunc(c.Warnings, func(l warningLine) bool { return l.Message == warning.Message })
 			if i < 0 {
-				i, c.Warnings = len(c.Warnings), append(c.Warnings, warningLine{Message: warning.Message})
+				i = len(c.Warnings)
+				c.Warnings = append(c.Warnings, warningLine{Message: warning.Message})
 			}
 			c.Warnings[i].Names = append(c.Warnings[i].Names, place.Name())
 		}

@@ -48,11 +48,15 @@ func Plots(ctx context.Context, report *eval.Report, spec PageSpec) ([]Plot, err
 	if err != nil {
 		return nil, err
 	}
+	return c.plots(), nil
+}
+
+func (c *content) plots() []Plot {
 	plots := append([]Plot(nil), c.OverTime...)
 	for _, d := range c.Diagrams {
 		plots = append(plots, d.Plot)
 	}
-	return plots, nil
+	return plots
 }
 
 // Write draws the plot.
@@ -112,7 +116,11 @@ func reliabilityPlot(number int, c analysis.Calibration) (Plot, error) {
 	for _, bin := range c.Bins {
 		if f := bin.Frequency.Value; bin.N > 0 {
 			bins.XYs = append(bins.XYs, plotter.XY{X: bin.Probability.Value, Y: f})
-			bins.YErrors = append(bins.YErrors, struct{ Low, High float64 }{f - bin.Interval[0].Value, bin.Interval[1].Value - f})
+			var bar struct{ Low, High float64 }
+			if bin.Interval[0].Defined {
+				bar.Low, bar.High = f-bin.Interval[0].Value, bin.Interval[1].Value-f
+			}
+			bins.YErrors = append(bins.YErrors, bar)
 		}
 	}
 	line, points, err := plotter.NewLinePoints(bins)

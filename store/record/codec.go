@@ -79,6 +79,16 @@ func KindOf(data []byte) Kind {
 	return Kind(data[1])
 }
 
+// TypeOf returns an encoded document's type, or an encoded result's method,
+// without decoding the rest, which may be large. For anything else it is empty.
+func TypeOf(data []byte) string {
+	var name string
+	if kind := KindOf(data); kind == KindDocument || kind == KindResult {
+		new(coder).read(data).text(1, &name)
+	}
+	return name
+}
+
 // Decode reads one record. It accepts only the bytes that [Encode] would
 // write: anything else is [ErrInvalid], or [ErrNewerVersion] if it has a kind,
 // schema version or field that this release does not know.
@@ -92,7 +102,8 @@ func Decode(data []byte) (Record, error) {
 // DecodeForecast is [Decode] for scans of many forecasts: it fills in f and
 // saves an allocation.
 func DecodeForecast(data []byte, f *Forecast) error {
-	if *f = (Forecast{}); KindOf(data) == KindForecast && f.code(new(coder).read(data)) {
+	*f = Forecast{}
+	if KindOf(data) == KindForecast && f.code(new(coder).read(data)) {
 		return nil
 	}
 	r, err := decodeAny(data)

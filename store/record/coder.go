@@ -59,7 +59,8 @@ func (c *coder) field(key byte, set bool) bool {
 }
 
 func (c *coder) key(key byte) {
-	if c.pairs++; !c.reading {
+	c.pairs++
+	if !c.reading {
 		c.data = append(c.data, key)
 	} else if c.next() != key {
 		c.failed = true
@@ -67,29 +68,35 @@ func (c *coder) key(key byte) {
 }
 
 func (c *coder) id(key byte, id *ID) {
-	if c.key(key); !c.reading {
+	c.key(key)
+	if !c.reading {
 		c.data = append(appendHead(c.data, majorBytes, uint64(len(id))), id[:]...)
-	} else if content := c.take(c.head(majorBytes)); copy(id[:], content) != len(id) || len(content) != len(id) {
-		c.failed = true
+		return
 	}
+	content := c.take(c.head(majorBytes))
+	copy(id[:], content)
+	c.failed = c.failed || len(content) != len(id)
 }
 
 func (c *coder) text(key byte, s *string) {
 	if !c.field(key, *s != "") {
 		return
 	}
-	if c.key(key); !c.reading {
+	c.key(key)
+	if !c.reading {
 		c.data = append(appendHead(c.data, majorText, uint64(len(*s))), *s...)
-	} else if *s = string(c.take(c.head(majorText))); *s == "" {
-		c.failed = true
+		return
 	}
+	*s = string(c.take(c.head(majorText)))
+	c.failed = c.failed || *s == ""
 }
 
 func (c *coder) time(key byte, t *Time) {
 	if !c.field(key, !t.IsZero()) {
 		return
 	}
-	if c.key(key); c.reading {
+	c.key(key)
+	if c.reading {
 		*t = c.readTime()
 	} else {
 		c.data = appendTime(c.data, *t)
@@ -107,7 +114,8 @@ func (c *coder) number(key byte, x *float64) {
 		c.data = binary.BigEndian.AppendUint64(append(c.data, markFloat64), math.Float64bits(*x))
 	case c.at < len(c.data) && c.data[c.at] == markFloat16:
 		bits := c.unsigned(3) & 0xffff
-		*x, c.failed = float64(bits/(float16One<<8)), c.failed || (bits != 0 && bits != float16One<<8)
+		*x = float64(bits / (float16One << 8))
+		c.failed = c.failed || (bits != 0 && bits != float16One<<8)
 		return
 	case c.next() == markFloat64:
 		*x = math.Float64frombits(c.unsigned(8))

@@ -37,11 +37,17 @@ func (r Correction) ID() ID { return idOf(r) }
 // MarshalJSON returns the form that [ParseJSON] reads.
 func (r Correction) MarshalJSON() ([]byte, error) { return marshalJSON(r) }
 
+// UnmarshalJSON reads what MarshalJSON writes.
+func (r *Correction) UnmarshalJSON(text []byte) error {
+	return unmarshalJSON(text, r, (*correctionFields)(r))
+}
+
 var errReplacement = errors.New("must be a question, forecast, outcome or document")
 
 func (r Correction) check(c *checker) {
 	c.id("corrects", r.Corrects)
-	if c.text("reason", r.Reason); strings.Trim(r.Reason, " \t\r\n") == "" {
+	c.text("reason", r.Reason)
+	if strings.Trim(r.Reason, " \t\r\n") == "" {
 		c.fail("reason", "is required")
 	}
 	switch r.Replacement.(type) {

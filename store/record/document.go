@@ -17,6 +17,11 @@ func (e Evidence) ID() ID { return idOf(e) }
 // MarshalJSON returns the form that [ParseJSON] reads.
 func (e Evidence) MarshalJSON() ([]byte, error) { return marshalJSON(e) }
 
+// UnmarshalJSON reads what MarshalJSON writes.
+func (e *Evidence) UnmarshalJSON(text []byte) error {
+	return unmarshalJSON(text, e, (*evidenceWire)(e))
+}
+
 func (e Evidence) check(c *checker) {
 	c.name("media_type", e.MediaType, optional)
 	c.text("source", e.Source)
@@ -45,6 +50,11 @@ func (d Document) ID() ID { return idOf(d) }
 
 // MarshalJSON returns the form that [ParseJSON] reads.
 func (d Document) MarshalJSON() ([]byte, error) { return marshalJSON(d) }
+
+// UnmarshalJSON reads what MarshalJSON writes.
+func (d *Document) UnmarshalJSON(text []byte) error {
+	return unmarshalJSON(text, d, (*documentWire)(d))
+}
 
 func (d Document) check(c *checker) {
 	c.name("type", d.Type, required)

@@ -48,6 +48,11 @@ func (f Forecast) ID() ID { return idOf(f) }
 // MarshalJSON returns the form that [ParseJSON] reads.
 func (f Forecast) MarshalJSON() ([]byte, error) { return marshalJSON(f) }
 
+// UnmarshalJSON reads what MarshalJSON writes.
+func (f *Forecast) UnmarshalJSON(text []byte) error {
+	return unmarshalJSON(text, f, (*forecastFields)(f))
+}
+
 func (f Forecast) check(c *checker) { c.forecast(&f) }
 
 func (c *checker) forecast(f *Forecast) {
@@ -63,7 +68,8 @@ func (c *checker) forecast(f *Forecast) {
 	c.output(f.Output)
 	c.output(f.Raw)
 	if f.Cost != nil {
-		if c.finite("cost", *f.Cost); *f.Cost < 0 {
+		c.finite("cost", *f.Cost)
+		if *f.Cost < 0 {
 			c.fail("cost", "is negative")
 		}
 	}
@@ -99,7 +105,8 @@ func (f Forecast) wire() wire {
 
 func (w forecastWire) record() (_ Record, err error) {
 	f := Forecast(w.forecastFields)
-	if f.Output, err = w.output(); err == nil && w.RawOutput != nil {
+	f.Output, err = w.output()
+	if err == nil && w.RawOutput != nil {
 		f.Raw, err = w.RawOutput.output()
 	}
 	return f, err

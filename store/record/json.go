@@ -14,6 +14,25 @@ func marshalJSON(r Record) ([]byte, error) {
 	return readableJSON(map[Kind]wire{r.Kind(): r.wire()})
 }
 
+// unmarshalJSON reads the JSON form of an R. An object that is not under a kind
+// is read into fields, which is the same record as a plain struct.
+func unmarshalJSON[R Record, Fields any](text []byte, into *R, fields *Fields) error {
+	var envelope map[Kind]map[string]json.RawMessage
+	if json.Unmarshal(text, &envelope) != nil || len(envelope) != 1 {
+		return json.Unmarshal(text, fields)
+	}
+	r, err := parseJSON(text, false)
+	if err != nil {
+		return err
+	}
+	typed, isR := r.(R)
+	if !isR {
+		return fmt.Errorf("%w: want a %v, and got a %v", ErrInvalid, typed.Kind(), r.Kind())
+	}
+	*into = typed
+	return nil
+}
+
 // ParseJSON reads the JSON form of any record, and validates it.
 func ParseJSON(text []byte) (Record, error) {
 	r, err := parseJSON(text, false)

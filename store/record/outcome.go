@@ -45,6 +45,11 @@ func (o Outcome) ID() ID { return idOf(o) }
 // MarshalJSON returns the form that [ParseJSON] reads.
 func (o Outcome) MarshalJSON() ([]byte, error) { return marshalJSON(o) }
 
+// UnmarshalJSON reads what MarshalJSON writes.
+func (o *Outcome) UnmarshalJSON(text []byte) error {
+	return unmarshalJSON(text, o, (*outcomeFields)(o))
+}
+
 func (o Outcome) check(c *checker) {
 	c.id("question", o.Question)
 	switch a := o.Answer.(type) {

@@ -7,6 +7,7 @@ package record
 //
 // Each code method lists its fields once, by the keys in their tags, for a
 // coder that either reads or writes. It reports whether the record is plain.
+// TestEveryFieldIsEncoded fails for a field that one neither lists nor rules out.
 
 func (q *Question) code(c *coder) bool {
 	c.text(1, &q.Key)
@@ -38,7 +39,8 @@ func (f *Forecast) code(c *coder) bool {
 	c.time(8, &f.IssuedAt)
 	c.time(9, &f.Cutoff)
 	p, ok := f.Output.(Probability)
-	if c.number(10, (*float64)(&p)); c.reading {
+	c.number(10, (*float64)(&p))
+	if c.reading {
 		f.Output, ok = p, true
 	}
 	if !c.finish() || !ok || f.Family == f.Forecaster ||
@@ -53,7 +55,8 @@ func (f *Forecast) code(c *coder) bool {
 func (o *Outcome) code(c *coder) bool {
 	c.id(1, &o.Question)
 	value, ok := o.Answer.(Number)
-	if c.number(2, (*float64)(&value)); c.reading {
+	c.number(2, (*float64)(&value))
+	if c.reading {
 		o.Answer, ok = value, true
 	}
 	c.time(5, &o.KnownAt)

@@ -56,6 +56,11 @@ func (q Question) ID() ID { return idOf(q) }
 // MarshalJSON returns the form that [ParseJSON] reads.
 func (q Question) MarshalJSON() ([]byte, error) { return marshalJSON(q) }
 
+// UnmarshalJSON reads what MarshalJSON writes.
+func (q *Question) UnmarshalJSON(text []byte) error {
+	return unmarshalJSON(text, q, (*questionWire)(q))
+}
+
 func (q Question) check(c *checker) {
 	c.name("key", q.Key, required)
 	oneOf(c, "type", q.Type, Binary, Categorical, Numeric)

@@ -38,6 +38,9 @@ func (r Result) ID() ID { return idOf(r) }
 // MarshalJSON returns the form that [ParseJSON] reads.
 func (r Result) MarshalJSON() ([]byte, error) { return marshalJSON(r) }
 
+// UnmarshalJSON reads what MarshalJSON writes.
+func (r *Result) UnmarshalJSON(text []byte) error { return unmarshalJSON(text, r, (*resultWire)(r)) }
+
 func (r Result) check(c *checker) {
 	c.name("method", r.Method, required)
 	c.id("descriptor", r.Descriptor)
@@ -67,6 +70,9 @@ func (b Block) ID() ID { return idOf(b) }
 
 // MarshalJSON returns the form that [ParseJSON] reads.
 func (b Block) MarshalJSON() ([]byte, error) { return marshalJSON(b) }
+
+// UnmarshalJSON reads what MarshalJSON writes.
+func (b *Block) UnmarshalJSON(text []byte) error { return unmarshalJSON(text, b, (*blockWire)(b)) }
 
 func (b Block) check(c *checker) {
 	if b.First < 0 {

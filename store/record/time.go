@@ -130,7 +130,8 @@ func (t Time) MarshalCBOR() ([]byte, error) { return appendTime(nil, t), nil }
 // UnmarshalCBOR reads what [Time.MarshalCBOR] writes.
 func (t *Time) UnmarshalCBOR(data []byte) error {
 	c := coder{data: data}
-	if *t = c.readTime(); c.failed {
+	*t = c.readTime()
+	if c.failed {
 		return errors.New("malformed time")
 	}
 	return nil

@@ -13,7 +13,8 @@ import (
 )
 
 // A Witness is what a sound stamp shows. Forecasts are named by the record that
-// holds them, which for a corrected version is the correction.
+// holds them, which for a corrected version is the correction. Each counts once,
+// by its newest version.
 type Witness struct {
 	Stamp     record.ID     `json:"id"`
 	Authority string        `json:"authority"` // the subject of the signer's certificate
@@ -24,7 +25,8 @@ type Witness struct {
 	Witnessed []record.ID `json:"witnessed"`
 	// Pending holds those that it saw and that have no outcome yet.
 	Pending []record.ID `json:"pending"`
-	// NotWitnessed counts those that it saw too late, or whose outcome has no known-at.
+	// NotWitnessed counts those that it saw too late, whose outcome has no
+	// known-at, or that have been corrected since it saw them.
 	NotWitnessed int `json:"not_witnessed"`
 }
 
@@ -77,6 +79,10 @@ func (w *Witness) check(ctx context.Context, log store.Snapshot, roots *x509.Cer
 }
 
 func (w *Witness) sortForecasts(ctx context.Context, log store.Snapshot) error {
+	correctedAt, err := corrections(ctx, log)
+	if err != nil {
+		return err
+	}
 	lists := map[record.ID]*[]record.ID{} // by question; nil where it is not witnessed
 	kinds := []record.Kind{record.KindForecast, record.KindCorrection}
 	for entry, err := range log.First(w.Prefix.Size).Scan(ctx, store.Query{Kinds: kinds}) {
@@ -87,11 +93,9 @@ func (w *Witness) sortForecasts(ctx context.Context, log store.Snapshot) error {
 		if err != nil {
 			return err
 		}
-		if correction, ok := r.(record.Correction); ok {
-			r = correction.Replacement
-		}
-		forecast, ok := r.(record.Forecast)
-		if !ok {
+		forecast, isForecast := record.Version{}.Next(entry.ID, r).Value.(record.Forecast)
+		position, isCorrected := correctedAt[entry.ID]
+		if !isForecast || (isCorrected && position < w.Prefix.Size) {
 			continue
 		}
 		list, known := lists[forecast.Question]
@@ -101,7 +105,7 @@ func (w *Witness) sortForecasts(ctx context.Context, log store.Snapshot) error {
 			}
 			lists[forecast.Question] = list
 		}
-		if list == nil {
+		if list == nil || isCorrected {
 			w.NotWitnessed++
 		} else {
 			*list = append(*list, entry.ID)
@@ -110,18 +114,51 @@ func (w *Witness) sortForecasts(ctx context.Context, log store.Snapshot) error {
 	return nil
 }
 
-func (w *Witness) listFor(log store.Snapshot, question record.ID) (*[]record.ID, error) {
-	slot := record.SlotOf(record.Outcome{Question: question})
-	if then, err := log.First(w.Prefix.Size).Current(slot); err != nil || then.Value != nil {
-		return nil, err // the stamped log already held an answer, whatever its known-at says
+// corrections returns the position of each correction, by the record that it corrects.
+func corrections(ctx context.Context, log store.Snapshot) (map[record.ID]int64, error) {
+	positions := map[record.ID]int64{}
+	for entry, err := range log.Scan(ctx, store.Query{Kinds: []record.Kind{record.KindCorrection}}) {
+		if err != nil {
+			return nil, err
+		}
+		r, err := entry.Record()
+		if err != nil {
+			return nil, err
+		}
+		correction, _ := r.(record.Correction)
+		positions[correction.Corrects] = entry.Position
 	}
-	now, err := log.Current(slot)
-	outcome, answered := now.Value.(record.Outcome)
-	switch {
-	case !answered:
-		return &w.Pending, err
-	case w.Time.Before(outcome.KnownAt.Earliest()):
-		return &w.Witnessed, err
-	}
-	return nil, err
+	return positions, nil
 }
+
+// listFor goes by the earliest known-at that the outcome ever had, and by when it
+// was first recorded, so that a later date cannot make a stamp timely.
+func (w *Witness) listFor(log store.Snapshot, question record.ID) (*[]record.ID, error) {
+	now, err := log.Current(record.SlotOf(record.Outcome{Question: question}))
+	if err != nil || now.Value == nil {
+		return &w.Pending, err
+	}
+	history, err := log.History(now.Newest)
+	if err != nil {
+		return nil, err
+	}
+	first, err := log.Get(history[0].Newest)
+	if err != nil || first.Position < w.Prefix.Size || !w.Time.Before(first.Recorded.Add(clockSlack)) {
+		return nil, err
+	}
+	var list *[]record.ID
+	for _, state := range history {
+		outcome, _ := state.Value.(record.Outcome)
+		if outcome.KnownAt.IsZero() {
+			continue
+		}
+		if !w.Time.Before(outcome.KnownAt.Earliest()) {
+			return nil, nil
+		}
+		list = &w.Witnessed
+	}
+	return list, nil
+}
+
+// clockSlack allows for a token's accuracy, and for the authority's clock being ahead of the log's.
+const clockSlack = time.Minute

@@ -1,10 +1,17 @@
 // Package ledger works out what a log says once its corrections are applied:
-// which version of each question, outcome and forecast stands.
+// which version of each question, outcome and forecast stands, and what the log
+// shows about when each was recorded.
+//
+// A ledger is held in columns of plain numbers, with no pointer for each
+// question or correction, so that a million cost the collector nothing.
+// [Ledger.Read] puts one question together again when it is needed. A ledger
+// does not change once it is loaded.
 package ledger
 
 import (
 	"context"
 	"fmt"
+	"math"
 	"time"
 
 	"github.com/scorebook/scorebook/store"
@@ -14,10 +21,17 @@ import (
 // Stretch is how many log positions one core reads at a time.
 const Stretch = 4096
 
+// none stands in place of an index.
+const none = -1
+
 // A Policy says which corrections and outcomes take effect.
 type Policy struct {
 	// AcceptLate lets corrections made with hindsight stand.
 	AcceptLate bool
+	// MovableDeadlines judges a forecast's correction as the first release did:
+	// it is timely again once a deadline that had passed is extended, and the
+	// end of a question's period is no deadline.
+	MovableDeadlines bool
 	// Ignore, if set, says whether an outcome or a correction is to have no
 	// effect, given the original record of the question that it concerns.
 	Ignore func(question, id record.ID) bool
@@ -26,139 +40,85 @@ type Policy struct {
 // A Ledger holds a snapshot's questions, outcomes and corrections. Forecasts
 // are many, and are streamed.
 type Ledger struct {
-	Questions   []*Question   // one for each meaning
-	Corrections []*Correction // in the order of the log
-	AsOf        time.Time     // when the last record was recorded
+	AsOf time.Time // when the last record was recorded
+	Documents
 
 	snapshot store.Snapshot
 	policy   Policy
-	meanings map[record.ID]*Question
-	next     map[record.ID]*Correction // by the record corrected
-}
+	ranges   []scannedRange // one for each stretch of the log
 
-// A Question is one meaning of a question, as it stands.
-type Question struct {
-	Index     int       // in Ledger.Questions
-	ID        record.ID // of the record that began the meaning
-	Original  record.ID // of the first record of its chain
-	Fields    record.Question
-	Position  int64 // of the version that stands
-	Withdrawn bool
-	Revised   bool
-	Late      int // how many of its corrections are
-
-	Outcome          *record.Outcome // nil if there is none, or it was withdrawn
-	OutcomeID        record.ID
-	OutcomePosition  int64
-	OutcomeCorrected bool
-
-	answered time.Time   // when its first outcome was recorded; zero if none was
-	knownAt  record.Time // the earliest that any version of its outcome gave
-	reopened []closure   // when it was past a deadline that was then changed
-}
-
-type closure struct{ from, to time.Time }
-
-// A Correction is a correction in its context. That of a forecast has its
-// context only once the forecast has been streamed.
-type Correction struct {
-	ID       record.ID
-	Position int64
-	Recorded time.Time
-	Record   record.Correction
-
-	Question *Question     // that it concerns; nil for that of a document
-	Origin   int64         // the position of its chain's first record
-	Before   record.Record // the last value before it, withdrawn or not
-	Late     bool
-}
-
-type outcome struct {
-	record.Outcome
-	id       record.ID
-	position int64
-	recorded int64 // in Unix microseconds
-}
-
-// A haul is what one stretch of the log holds.
-type haul struct {
-	questions   []*Question
-	outcomes    []*outcome
-	corrections []*Correction
+	meanings    []meaning
+	byID        idIndex      // of meanings
+	corrections []correction // in the order of the log
+	byCorrected idIndex      // of corrections, by the record that each corrects
+	before      pool         // what each correction replaced, encoded
+	closedSpans map[int32][]span
 }
 
 // Load reads a snapshot.
 func Load(ctx context.Context, snapshot store.Snapshot, policy Policy) (*Ledger, error) {
-	hauls := make([]haul, snapshot.Size()/Stretch+1)
+	if snapshot.Size() > math.MaxInt32/2 {
+		return nil, fmt.Errorf("the log has %d records, over the limit of %d that can be evaluated", snapshot.Size(), math.MaxInt32/2)
+	}
+	l := &Ledger{
+		snapshot:    snapshot,
+		policy:      policy,
+		ranges:      make([]scannedRange, snapshot.Size()/Stretch+1),
+		closedSpans: map[int32][]span{},
+	}
 	err := snapshot.Parallel(ctx, "reading questions", Stretch, func(from, to int64) error {
-		return hauls[from/Stretch].read(ctx, snapshot.First(to), from)
+		return l.ranges[from/Stretch].read(ctx, snapshot.First(to), from)
 	})
 	if err != nil {
 		return nil, err
 	}
-	l := &Ledger{snapshot: snapshot, policy: policy, next: map[record.ID]*Correction{}}
 	for last, err := range snapshot.Scan(ctx, store.Query{From: snapshot.Size() - 1}) {
 		if err != nil {
 			return nil, err
 		}
 		l.AsOf = last.Recorded
 	}
-	for _, h := range hauls {
-		l.Questions = append(l.Questions, h.questions...)
-		for _, c := range h.corrections {
-			l.Corrections, l.next[c.Record.Corrects] = append(l.Corrections, c), c
-		}
+	if err := l.Documents.read(ctx, snapshot); err != nil {
+		return nil, err
 	}
-	l.findMeanings()
-	var answered *Question
-	for _, h := range hauls {
-		for _, o := range h.outcomes {
-			if answered, err = l.meaning(o.Question, o.position, answered); err != nil {
-				return nil, err
-			}
-			l.settleOutcome(answered, o)
-		}
+	l.indexCorrections()
+	l.indexMeanings()
+	// Outcomes come first, since they decide which other corrections are late.
+	if err := l.applyOutcomes(); err != nil {
+		return nil, err
 	}
-	for _, q := range l.Questions {
-		l.settleQuestion(q)
+	for i := range l.meanings {
+		l.applyQuestionCorrections(int32(i))
+	}
+	if err := l.applyForecastCorrections(ctx); err != nil {
+		return nil, err
 	}
 	return l, nil
 }
 
-func (h *haul) read(ctx context.Context, snapshot store.Snapshot, from int64) error {
-	kinds := []record.Kind{record.KindQuestion, record.KindOutcome, record.KindCorrection}
-	for entry, err := range snapshot.Scan(ctx, store.Query{From: from, Kinds: kinds}) {
-		if err != nil {
-			return err
-		}
-		r, err := entry.Record()
-		if err != nil {
-			return err
-		}
-		switch r := r.(type) {
-		case record.Question:
-			h.questions = append(h.questions, &Question{ID: entry.ID, Original: entry.ID, Fields: r, Position: entry.Position})
-		case record.Outcome:
-			h.outcomes = append(h.outcomes, &outcome{r, entry.ID, entry.Position, entry.Recorded.UnixMicro()})
-		case record.Correction:
-			h.corrections = append(h.corrections, &Correction{ID: entry.ID, Position: entry.Position, Recorded: entry.Recorded, Record: r})
-		}
-	}
-	return nil
+// Size returns the number of records in the log.
+func (l *Ledger) Size() int64 { return l.snapshot.Size() }
+
+// Len returns the number of questions. Each meaning of a key is one. They are
+// numbered from 0: the originals in the order of the log, then the later meanings.
+func (l *Ledger) Len() int { return len(l.meanings) }
+
+// Find returns the number of the question whose meaning the given record began.
+func (l *Ledger) Find(id record.ID) (question int32, found bool) {
+	question = l.byID.find(id)
+	return question, question != none
 }
 
-// meaning returns the question that the record at namedAt names. Records mostly
-// come in the order of their questions, so it tries last and the next one first.
-func (l *Ledger) meaning(id record.ID, namedAt int64, last *Question) (*Question, error) {
-	if last != nil {
-		for _, q := range l.Questions[last.Index:min(last.Index+2, len(l.Questions))] {
-			if q.ID == id {
-				return q, nil
-			}
+// named returns the question that the record at a position names. Records mostly
+// come in the order of their questions, so it first tries last and the one after.
+func (l *Ledger) named(id record.ID, position int64, last int32) (int32, error) {
+	for question := max(last, 0); question <= last+1 && int(question) < len(l.meanings); question++ {
+		if *l.ID(question) == id {
+			return question, nil
 		}
 	}
-	if q := l.meanings[id]; q != nil {
-		return q, nil
+	if question, found := l.Find(id); found {
+		return question, nil
 	}
-	return nil, store.Problem{Code: store.BadReference, Position: namedAt, Detail: fmt.Sprintf("%s is not a question", id.Short())}
+	return none, store.Problem{Code: store.BadReference, Position: position, Detail: fmt.Sprintf("%s is not a question", id.Short())}
 }

@@ -14,6 +14,7 @@ import (
 
 	"go.yaml.in/yaml/v3"
 
+	"github.com/scorebook/scorebook/rules"
 	"github.com/scorebook/scorebook/store/record"
 )
 
@@ -47,7 +48,7 @@ func (l Lines) Of(path string) int {
 // its first faults in the order of the file. The caller limits the size of text.
 //
 // A struct's fields go by their JSON names, less any "_ns". They may be structs,
-// maps, slices, pointers, strings, bools, ints, float64s, durations and
+// maps, slices, pointers, strings, bools, ints, float64s, durations, reasons and
 // [encoding.TextUnmarshaler]s, whose errors are passed on. A string is kept as
 // it was written, whatever it looks like; other values may have space around them.
 func Decode[T any](text []byte, into *T) (Lines, []Fault) {
@@ -93,6 +94,10 @@ func (d *decoder) value(n *yaml.Node, path string, v reflect.Value) {
 	case v.Kind() == reflect.Pointer:
 		v.Set(reflect.New(v.Type().Elem()))
 		d.value(n, path, v.Elem())
+	case v.Type() == reflect.TypeFor[rules.Reasons]():
+		var list []rules.Reason
+		d.list(n, path, reflect.ValueOf(&list).Elem())
+		v.Set(reflect.ValueOf(rules.Set(list...)))
 	case v.Kind() == reflect.Slice:
 		d.list(n, path, v)
 	case v.Kind() == reflect.Map || v.Kind() == reflect.Struct && !isText:

@@ -1,0 +1,74 @@
+package analysis
+
+import (
+	"cmp"
+	"math"
+
+	"github.com/scorebook/scorebook/eval/internal/exact"
+	"github.com/scorebook/scorebook/eval/internal/ledger"
+	"github.com/scorebook/scorebook/eval/internal/table"
+	"github.com/scorebook/scorebook/rules"
+)
+
+// A lossRange holds every loss that the rule can give. Either end may be infinite.
+type lossRange struct{ least, greatest float64 }
+
+// signed reports whether a loss can be negative, so that ratios of losses mean nothing.
+func (r lossRange) signed() bool { return r.least < 0 }
+
+// findLossRange takes the rule's word, unless a loss belies it. A rule from
+// before there was a Min could not say that its losses are negative.
+func (a *analyser) findLossRange() lossRange {
+	rule := a.rows.Rule
+	r := lossRange{least: rule.Min, greatest: cmp.Or(rule.Max, math.Inf(1))}
+	for i := range a.rows.Rows {
+		row := &a.rows.Rows[i]
+		if row.Loss < r.least && a.rows.Status(row) == rules.Scored {
+			r.least = math.Inf(-1)
+		}
+	}
+	return r
+}
+
+func (a *analyser) findUniformLosses() []float64 {
+	losses := make([]float64, a.rows.Ledger.Len())
+	for i := range losses {
+		losses[i] = math.NaN()
+	}
+	if a.rows.Rule.Uniform == nil {
+		return losses
+	}
+	var q ledger.Question
+	for i := range a.rows.Rows {
+		row := &a.rows.Rows[i]
+		if math.IsNaN(losses[row.Question]) && a.rows.Status(row) == rules.Scored {
+			a.rows.Ledger.Read(row.Question, &q)
+			losses[row.Question] = a.rows.Rule.Uniform(q.Fields)
+		}
+	}
+	return losses
+}
+
+// uniformLoss returns the mean loss that a uniform forecast has on the points' questions.
+func (a *analyser) uniformLoss(points []table.Point) float64 {
+	losses := a.uniform()
+	var sum exact.Sum
+	for alike := range table.Runs(points, func(p, q table.Point) bool { return losses[p.Question] == losses[q.Question] }) {
+		sum.Add(losses[alike[0].Question] * (float64(len(alike)) / float64(len(points))))
+	}
+	return sum.Total()
+}
+
+// checkLeakage warns of a loss under a tenth of the uniform one. Professional
+// election models, on races that are mostly safe, reach about a sixth.
+func (a *analyser) checkLeakage(g *table.Group, prospective int, w *warnings) {
+	const minN, implausible = 10, 0.1
+	doubtful := cmp.Or(g.Scored-prospective, g.Unchecked)
+	if doubtful == 0 || len(g.Points) < minN {
+		return
+	}
+	if mean := exact.Mean(g.Points, table.ValueOf); mean < implausible*a.uniformLoss(g.Points) {
+		w.add(Leakage, "a mean loss of %.3g is implausibly good, and %d of its rows are historical or had their times unchecked: "+
+			"look for leakage of outcomes", mean, doubtful)
+	}
+}

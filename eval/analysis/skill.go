@@ -1,0 +1,125 @@
+package analysis
+
+import (
+	"fmt"
+	"math"
+
+	"github.com/scorebook/scorebook/eval"
+	"github.com/scorebook/scorebook/eval/internal/exact"
+	"github.com/scorebook/scorebook/eval/internal/ledger"
+	"github.com/scorebook/scorebook/eval/internal/table"
+	"github.com/scorebook/scorebook/store/record"
+)
+
+// A Baseline is what skill is measured against: one of the constants, or the
+// name of a forecaster, taken on the questions that both have scored.
+type Baseline string
+
+// The baselines that are not forecasters. Uniform is the zero value.
+const (
+	Uniform  Baseline = ""
+	BaseRate Baseline = "base-rate" // always forecasting how often the answer was yes
+)
+
+// A benchmark is a group's mean loss beside its baseline's.
+type benchmark struct {
+	own, theirs float64
+	// These hold the losses side by side, unless the baseline's are known in advance.
+	ownPoints, theirPoints []table.Point
+	explained              bool // a warning already says why there is no skill
+}
+
+type baselineFunc func(*table.Group, *warnings) benchmark
+
+func (a *analyser) baseline(t *table.Table, baseline Baseline) (baselineFunc, error) {
+	switch baseline {
+	case Uniform:
+		return a.againstUniform, nil
+	case BaseRate:
+		return a.againstBaseRate, nil
+	}
+	byTag := map[string][]table.Cell{}
+	for _, g := range t.Groups {
+		if g.Name == string(baseline) {
+			byTag[g.Tag] = t.Cells(g.Points)
+		}
+	}
+	if len(byTag) == 0 {
+		return nil, fmt.Errorf("the baseline %q is not among those summarised", baseline)
+	}
+	return func(g *table.Group, _ *warnings) benchmark {
+		var own, theirs []table.Point
+		ownCells, theirCells := t.Cells(g.Points), byTag[g.Tag]
+		for i, j := range table.Shared(a.clusters, ownCells, theirCells) {
+			own = append(own, ownCells[i].Point)
+			theirs = append(theirs, theirCells[j].Point)
+		}
+		return pairedBenchmark(own, theirs)
+	}, nil
+}
+
+func (a *analyser) againstUniform(g *table.Group, _ *warnings) benchmark {
+	return benchmark{own: exact.Mean(g.Points, table.ValueOf), theirs: a.uniformLoss(g.Points)}
+}
+
+func pairedBenchmark(own, theirs []table.Point) benchmark {
+	return benchmark{own: exact.Mean(own, table.ValueOf), theirs: exact.Mean(theirs, table.ValueOf), ownPoints: own, theirPoints: theirs}
+}
+
+func (a *analyser) againstBaseRate(g *table.Group, w *warnings) benchmark {
+	var q ledger.Question
+	wasYes := make([]bool, len(g.Points))
+	yes := 0
+	for i, p := range g.Points {
+		a.rows.Ledger.Read(p.Question, &q)
+		if q.Fields.Type != record.Binary {
+			return benchmark{}
+		}
+		wasYes[i] = q.Outcome.Answer == record.Yes
+		table.Count(&yes, wasYes[i])
+	}
+	if yes == 0 || yes == len(g.Points) {
+		w.add(OneClass, "skill against the base rate is withheld: every outcome is the same")
+		return benchmark{explained: true}
+	}
+	rate := record.Probability(float64(yes) / float64(len(g.Points)))
+	losses := map[bool]float64{true: a.rows.Rule.Loss(rate, record.Yes), false: a.rows.Rule.Loss(rate, record.No)}
+	theirs := make([]table.Point, len(g.Points))
+	for i, p := range g.Points {
+		theirs[i] = p.With(losses[wasYes[i]])
+	}
+	return pairedBenchmark(g.Points, theirs)
+}
+
+func (b benchmark) skill(w *warnings) eval.Figure {
+	share := ratio(b.own, b.theirs)
+	if share.Defined {
+		return eval.FigureOf(1 - share.Value)
+	}
+	if !b.explained {
+		w.add(NoBaseline, "skill is withheld: the baseline has no loss to compare with on these questions")
+	}
+	return eval.Figure{}
+}
+
+// skillInterval follows from the mean's interval if the baseline's loss is known
+// in advance. Otherwise it is the jackknife of the logarithm of the ratio, taken
+// as linear, and is withheld where the group has had too few surprises.
+func (a *analyser) skillInterval(b benchmark, s Summary, rare rarity) Interval {
+	if !s.Skill.Defined || !s.Interval.given() {
+		return Interval{}
+	}
+	if b.theirPoints == nil {
+		return interval(1-s.Interval[1].Value/b.theirs, 1-s.Interval[0].Value/b.theirs)
+	}
+	shares := make([]table.Point, len(b.ownPoints))
+	for i, p := range b.ownPoints {
+		shares[i] = p.With(p.Value/b.own - b.theirPoints[i].Value/b.theirs)
+	}
+	logRatio := a.estimate(shares, new(warnings)).interval()
+	if !logRatio.given() || rare.hasTooFew {
+		return Interval{}
+	}
+	share := b.own / b.theirs
+	return interval(1-share*math.Exp(logRatio[1].Value), 1-share*math.Exp(logRatio[0].Value))
+}

@@ -1,0 +1,88 @@
+package ledger
+
+import (
+	"cmp"
+	"time"
+
+	"github.com/scorebook/scorebook/store/record"
+)
+
+// Timing holds the times against which a record about a question is judged.
+type Timing struct {
+	// Closes is the deadline, or the end of the period if there is no deadline.
+	// It takes no account of an extension that was recorded after it had passed.
+	Closes record.Time
+	// KnownAt is the earliest that any version of the outcome gave, so that
+	// moving it later cannot excuse hindsight.
+	KnownAt record.Time
+	// Answered is when the first outcome was recorded, or zero if none was.
+	Answered time.Time
+
+	answeredAt int64 // the first outcome's position
+}
+
+// Timing returns a question's times.
+func (l *Ledger) Timing(question int32) Timing {
+	m := &l.meanings[question]
+	t := Timing{Closes: m.closes, KnownAt: m.knownAt}
+	if m.firstOutcome != nowhere {
+		first := l.outcomeAt(m.firstOutcome)
+		t.Answered = time.UnixMicro(first.recorded)
+		t.answeredAt = int64(first.position)
+	}
+	return t
+}
+
+func (v *questionVersion) closes() record.Time { return cmp.Or(v.deadline, v.periodEnd) }
+
+// knownInFuture reports whether an outcome was recorded before its own known-at.
+// A date may be a local one, which begins up to 14 hours before it does in UTC.
+func (v *outcomeVersion) knownInFuture() bool {
+	earliest := v.knownAt.Earliest()
+	if v.knownAt.IsDay() {
+		earliest = earliest.Add(-14 * time.Hour)
+	}
+	return !v.knownAt.IsZero() && earliest.UnixMicro() > v.recorded
+}
+
+// passed reports whether a moment is after a deadline. It goes by
+// [record.Question.Closed], so that there is one definition.
+func passed(deadline record.Time, at time.Time) bool {
+	return record.Question{Deadline: deadline}.Closed(at)
+}
+
+// hindsight reports whether the answer may have been at hand at a moment. The
+// outcome's own write counts, and so does the day of known-at. A known-at later
+// than that write therefore changes nothing.
+func (t *Timing) hindsight(at time.Time) bool {
+	if t.Answered.IsZero() {
+		return false
+	}
+	return !at.Before(t.Answered) || (!t.KnownAt.IsZero() && !at.Before(t.KnownAt.Earliest()))
+}
+
+// BeforeOutcome reports whether a moment was before the answer could be known.
+// An outcome without a known-at shows no such thing.
+func (t *Timing) BeforeOutcome(at time.Time) bool {
+	return t.Answered.IsZero() || (!t.KnownAt.IsZero() && !t.hindsight(at))
+}
+
+// Prospective reports whether a moment was before the answer could be known,
+// and no later than the question closed. A question that never closes shows nothing.
+func (t *Timing) Prospective(at time.Time) bool {
+	return !t.Closes.IsZero() && !passed(t.Closes, at) && t.BeforeOutcome(at)
+}
+
+// AfterOutcome reports whether a moment was in a later write than the first outcome.
+func (t *Timing) AfterOutcome(at time.Time) bool {
+	return !t.Answered.IsZero() && at.After(t.Answered)
+}
+
+// Known returns when the answer was known: at known-at, or when the first
+// outcome was recorded if that is sooner or there is no known-at.
+func (t *Timing) Known() time.Time {
+	if t.KnownAt.IsZero() || t.Answered.Before(t.KnownAt.Earliest()) {
+		return t.Answered
+	}
+	return t.KnownAt.Earliest()
+}

@@ -1,0 +1,172 @@
+// Package rowset judges a ledger's forecasts, and holds the outcome as rows of
+// plain numbers. An evaluation, an alternative in an audit and a day's ranking
+// are each one [Set].
+package rowset
+
+import (
+	"cmp"
+	"time"
+
+	"github.com/scorebook/scorebook/eval/internal/ledger"
+	"github.com/scorebook/scorebook/rules"
+	"github.com/scorebook/scorebook/store/record"
+)
+
+// Options say how forecasts are judged.
+type Options struct {
+	Rule  rules.Rule
+	Waive rules.Reasons
+	AsOf  time.Time
+	// Holds says whether a forecast is in the cohort. It is called concurrently.
+	Holds func(*record.Forecast, *ledger.Question, Marks) bool
+	// ClusterTag, if set, names the tag of a question that gives its cluster.
+	ClusterTag string
+}
+
+// A Set is judged rows. It does not change once it has been shared.
+type Set struct {
+	// Rows holds the forecasts in the cohort, in the order of the log, and then
+	// any that are [Derived].
+	Rows []Row
+	// Outside holds the other forecasts. They have not been judged.
+	Outside []Row
+
+	*source
+}
+
+// A source is what a set shares with those that are made from it.
+type source struct {
+	Options
+	Ledger  *ledger.Ledger
+	Authors []Author
+
+	stretches []stretch
+	guard     *guard
+	clusters  func() Clusters
+}
+
+// A stretch holds what rows have no room for, for one stretch of the log.
+type stretch struct {
+	extras    []record.Forecast
+	corrected map[int32]Version // by the row's position
+}
+
+// A Version says where a row's forecast stands in the log.
+type Version struct {
+	Position int32
+	Late     int32 // how many of its corrections are late
+}
+
+// A Row is a forecast's chain in 88 bytes, with no pointer for the collector to follow.
+type Row struct {
+	ID             record.ID // of the version that stands
+	Issued, cutoff record.Time
+	probability    float64
+	Loss           float64
+	Reasons        rules.Reasons // that apply, whether or not they are waived
+	Question       int32         // in the ledger
+	Author         int32
+	Position       int32  // of the chain's first record; past the log's end if it is derived
+	extra          uint16 // one more than its place in its stretch's extras, or 0
+	Marks          Marks
+}
+
+// Marks are what is known about a row besides its loss.
+type Marks uint16
+
+// The marks.
+const (
+	// OutcomeCorrected is on a row whose question's outcome has been corrected.
+	OutcomeCorrected Marks = 1 << iota
+	// KnownInFuture is on a row whose outcome was recorded before its own known-at.
+	KnownInFuture
+	// Reopened is on a row whose question's deadline was extended after it had passed.
+	Reopened
+	// AfterOutcome is on a row that was recorded in a later write than the
+	// outcome, unless a study issued it.
+	AfterOutcome
+	// Foreign is on a row that has a study's run and arm, which that study did not issue.
+	Foreign
+	// NotAttempted is on a derived row that stands for a study's cell with no forecast.
+	NotAttempted
+
+	BeforeOutcome // what the first release called prospective
+	Prospective
+	Witnessed
+	Numeric // its output is one that a rule could score
+	Derived // it is computed, and is no record of the log
+
+	withdrawn
+	outsideAsFirstAnswered
+
+	// Doubts holds the marks that an audit looks for.
+	Doubts = BeforeOutcome - 1
+)
+
+// Has reports whether any of the given marks is set.
+func (m Marks) Has(marks Marks) bool { return m&marks != 0 }
+
+// Status returns how a row ended.
+func (s *source) Status(row *Row) rules.Status { return (row.Reasons &^ s.Waive).Status() }
+
+// Version returns the version of a row's forecast that stands.
+func (s *source) Version(row *Row) Version {
+	if version, isCorrected := s.stretchOf(row).corrected[row.Position]; isCorrected {
+		return version
+	}
+	return Version{Position: row.Position}
+}
+
+func (s *source) stretchOf(row *Row) *stretch { return &s.stretches[row.Position/ledger.Stretch] }
+
+// Extra returns a row's forecast if it has more than an author, times and a
+// probability, and otherwise nil.
+func (s *source) Extra(row *Row) *record.Forecast {
+	if row.extra == 0 {
+		return nil
+	}
+	return &s.stretchOf(row).extras[row.extra-1]
+}
+
+// Output returns the output of a row's forecast.
+func (s *source) Output(row *Row) record.Output {
+	if f := s.Extra(row); f != nil {
+		return f.Output
+	}
+	return record.Probability(row.probability)
+}
+
+// Forecast puts a row's forecast together again.
+func (s *source) Forecast(row *Row) record.Forecast {
+	if f := s.Extra(row); f != nil {
+		return *f
+	}
+	a := &s.Authors[row.Author]
+	return record.Forecast{
+		Question:       *s.Ledger.ID(row.Question),
+		Forecaster:     a.Forecaster,
+		ForecasterType: a.Type,
+		Family:         a.family,
+		Run:            a.Run,
+		Sample:         a.Sample,
+		IssuedAt:       row.Issued,
+		Cutoff:         row.cutoff,
+		Output:         record.Probability(row.probability),
+	}
+}
+
+// fitsRow reports whether [source.Forecast] can put a forecast together without an extra.
+// A test sets each field of a forecast in turn, so that a new one cannot be left out.
+func fitsRow(f *record.Forecast) bool {
+	_, isProbability := f.Output.(record.Probability)
+	return isProbability && f.Condition == "" && f.Raw == nil && !f.Fallback &&
+		f.Cost == nil && f.Latency == nil && f.Evidence == nil && f.Tags == nil
+}
+
+// Tag returns the tag of a row's forecast, or else that of its question.
+func (s *source) Tag(row *Row, name string) string {
+	if f := s.Extra(row); f != nil {
+		return cmp.Or(f.Tags[name], s.Ledger.Tags(row.Question)[name])
+	}
+	return s.Ledger.Tags(row.Question)[name]
+}

@@ -1,0 +1,222 @@
+// Package table groups judged rows, picks among a forecaster's rows on one
+// question, and estimates means by cluster. Every analysis, the page, the
+// ranking and tuning stand on it, so they cannot disagree about any of those.
+package table
+
+import (
+	"cmp"
+	"context"
+	"maps"
+	"math/bits"
+	"slices"
+	"strings"
+
+	"github.com/scorebook/scorebook/eval/internal/rowset"
+	"github.com/scorebook/scorebook/rules"
+)
+
+// A Unit is whose rows are taken together.
+type Unit int
+
+// The units.
+const (
+	Forecaster Unit = iota
+	Family
+	Pooled // everyone's
+	Entity // a forecaster of one type, which is the group's tag
+)
+
+// A Spec says how to make a table.
+type Spec struct {
+	Unit Unit
+	Tags string // the names of the tags that split each unit, separated by [Separator]
+	Pick Pick
+}
+
+// Separator stands between the names of tags, and between their values.
+const Separator = "\x00"
+
+// A Table is a set's rows, grouped and picked. It does not change once it is made.
+type Table struct {
+	*rowset.Set
+	Spec   Spec
+	Groups []*Group // in order of name, then tag
+}
+
+// A Key names a group.
+type Key struct{ Name, Tag string }
+
+// A Group is the rows of one unit, with one value of each tag.
+type Group struct {
+	Key
+	Points []Point // in the order of [rowset.Clusters.Compare], then of the log
+
+	// These count rows. A cell that was not attempted is none.
+	Scored, Unresolved, Excluded int
+	Issued                       int // with a numeric output
+	// These count scored rows.
+	BeforeOutcome, Prospective int
+	Unchecked                  int // whose times were waived
+	NotPicked                  int
+
+	// Lost counts the questions on which a forecaster has scored rows and none is picked.
+	Lost int
+	// Repeated says that some question has scored rows of different times.
+	Repeated bool
+
+	doubts [8]Doubt
+	parts  map[int32][]Part // of the points that have several rows, by their Row
+}
+
+// A Doubt counts the rows with one of [rowset.Doubts], and names one of their questions.
+type Doubt struct {
+	Rows     int
+	Question int32
+}
+
+// Doubt returns what the group has of one mark.
+func (g *Group) Doubt(mark rowset.Marks) Doubt { return g.doubts[bits.TrailingZeros16(uint16(mark))] }
+
+// A Point is a value on a question: one row's, or the mean of one forecaster's picks.
+type Point struct {
+	Question int32
+	Row      int32 // in the set; the first of several
+	Value    float64
+}
+
+// ValueOf returns a point's value.
+func ValueOf(p Point) float64 { return p.Value }
+
+// With returns the point with another value.
+func (p Point) With(value float64) Point { return Point{p.Question, p.Row, value} }
+
+// SameQuestion reports whether two points are on one question.
+func SameQuestion(a, b Point) bool { return a.Question == b.Question }
+
+// New groups and picks a set's rows.
+func New(ctx context.Context, rows *rowset.Set, spec Spec) (*Table, error) {
+	t := &Table{Set: rows, Spec: spec}
+	grouper := newGrouper(t)
+	groupOf := make([]int32, len(rows.Rows))
+	for i := range rows.Rows {
+		groupOf[i] = grouper.number(&rows.Rows[i])
+		t.count(grouper.groups[groupOf[i]], &rows.Rows[i])
+	}
+	for _, g := range grouper.groups {
+		g.Points = make([]Point, 0, g.Scored)
+	}
+	for i := range rows.Rows {
+		if row := &rows.Rows[i]; row.Reasons&^t.Waive == 0 {
+			g := grouper.groups[groupOf[i]]
+			g.Points = append(g.Points, Point{Question: row.Question, Row: int32(i), Value: row.Loss})
+		}
+	}
+	t.Groups = slices.SortedFunc(slices.Values(grouper.groups), func(a, b *Group) int { return a.Compare(b.Key) })
+	return t, Each(ctx, len(t.Groups), func(i int) { t.pick(t.Groups[i]) })
+}
+
+// Compare orders groups by name, then tag.
+func (k Key) Compare(other Key) int {
+	return cmp.Or(cmp.Compare(k.Name, other.Name), cmp.Compare(k.Tag, other.Tag))
+}
+
+// Group returns the group with the given key. It is empty if no row has the key.
+func (t *Table) Group(key Key) *Group {
+	i, found := slices.BinarySearchFunc(t.Groups, key, func(g *Group, key Key) int { return g.Compare(key) })
+	if !found {
+		return &Group{Key: key}
+	}
+	return t.Groups[i]
+}
+
+func (t *Table) count(g *Group, row *rowset.Row) {
+	const uncheckedTimes = 1<<rules.MissingTime | 1<<rules.IndeterminateTime
+	for doubts := uint16(row.Marks & rowset.Doubts); doubts != 0; doubts &= doubts - 1 {
+		doubt := &g.doubts[bits.TrailingZeros16(doubts)]
+		doubt.Rows++
+		doubt.Question = row.Question
+	}
+	if row.Marks.Has(rowset.NotAttempted) {
+		return
+	}
+	Count(&g.Issued, row.Marks.Has(rowset.Numeric))
+	switch t.Status(row) {
+	case rules.Unresolved:
+		g.Unresolved++
+	case rules.Excluded:
+		g.Excluded++
+	case rules.Scored:
+		g.Scored++
+		Count(&g.BeforeOutcome, row.Marks.Has(rowset.BeforeOutcome))
+		Count(&g.Prospective, row.Marks.Has(rowset.Prospective))
+		Count(&g.Unchecked, row.Reasons&uncheckedTimes != 0)
+	}
+}
+
+// A grouper numbers the groups as their rows come.
+type grouper struct {
+	table    *Table
+	tags     []string
+	values   []string
+	groups   []*Group
+	numbers  map[Key]int32
+	byAuthor []int32 // one more than the group's number, where no tag splits it
+}
+
+func newGrouper(t *Table) *grouper {
+	g := &grouper{table: t, numbers: map[Key]int32{}, byAuthor: make([]int32, len(t.Authors))}
+	if t.Spec.Tags != "" {
+		g.tags = strings.Split(t.Spec.Tags, Separator)
+		g.values = make([]string, len(g.tags))
+	}
+	return g
+}
+
+func (g *grouper) number(row *rowset.Row) int32 {
+	if known := g.byAuthor[row.Author]; known > 0 {
+		return known - 1
+	}
+	key := g.table.Spec.Unit.Of(&g.table.Authors[row.Author])
+	if g.tags != nil {
+		for i, name := range g.tags {
+			g.values[i] = g.table.Tag(row, name)
+		}
+		key.Tag = strings.Join(g.values, Separator)
+	}
+	number, known := g.numbers[key]
+	if !known {
+		number = int32(len(g.groups))
+		g.numbers[key] = number
+		g.groups = append(g.groups, &Group{Key: key})
+	}
+	if g.tags == nil {
+		g.byAuthor[row.Author] = number + 1
+	}
+	return number
+}
+
+// Of returns the key of an author's unit.
+func (u Unit) Of(a *rowset.Author) Key {
+	switch u {
+	case Family:
+		return Key{Name: a.Family()}
+	case Pooled:
+		return Key{Name: "pooled"}
+	case Entity:
+		return Key{Name: a.Forecaster, Tag: string(a.Type)}
+	}
+	return Key{Name: a.Forecaster}
+}
+
+// Names returns, in order, the names of a unit among a set's rows.
+func Names(rows *rowset.Set, unit Unit) []string {
+	seen := make([]bool, len(rows.Authors))
+	names := map[string]bool{}
+	for i := range rows.Rows {
+		if author := rows.Rows[i].Author; !seen[author] {
+			seen[author] = true
+			names[unit.Of(&rows.Authors[author]).Name] = true
+		}
+	}
+	return slices.Sorted(maps.Keys(names))
+}

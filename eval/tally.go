@@ -1,0 +1,111 @@
+package eval
+
+import (
+	"github.com/scorebook/scorebook/eval/internal/exact"
+	"github.com/scorebook/scorebook/eval/internal/rowset"
+	"github.com/scorebook/scorebook/eval/internal/table"
+	"github.com/scorebook/scorebook/rules"
+)
+
+// tally works out the counts, the reasons and the mean, before any row is derived.
+func (r *Report) tally() {
+	c := &r.Counts
+	c.Candidates = len(r.rows.Rows)
+	c.OutsideCohort = len(r.rows.Outside)
+	r.Reasons, r.Waived = map[rules.Reason]int{}, map[rules.Reason]int{}
+	sameReasons := func(a, b rowset.Row) bool { return a.Reasons == b.Reasons }
+	for alike := range table.Runs(r.rows.Rows, sameReasons) {
+		r.tallyReasons(alike[0].Reasons, len(alike))
+	}
+	asked := make([]bool, r.rows.Ledger.Len())
+	authors := make([]bool, len(r.rows.Authors))
+	var losses exact.Sum
+	for i := range r.rows.Rows {
+		row := &r.rows.Rows[i]
+		asked[row.Question] = true
+		authors[row.Author] = true
+		r.tallyRow(row, &losses)
+	}
+	families := map[string]bool{}
+	for i, isCandidate := range authors {
+		if isCandidate {
+			families[r.rows.Authors[i].Family()] = true
+		}
+	}
+	r.tallyQuestions(asked)
+	r.tallyCorrectedOutsideCohort(asked)
+	c.ForecastFamilies = len(families)
+	c.Eligible = c.Scored + c.Unresolved
+	c.Historical = c.Scored - c.Prospective
+	r.Mean = FigureOf(losses.Mean())
+}
+
+func (r *Report) tallyReasons(reasons rules.Reasons, rows int) {
+	standing := reasons &^ r.Spec.Waive
+	for _, reason := range standing.List() {
+		r.Reasons[reason] += rows
+	}
+	switch standing.Status() {
+	case rules.Scored:
+		r.Counts.Scored += rows
+		for _, reason := range reasons.List() {
+			r.Waived[reason] += rows
+		}
+	case rules.Unresolved:
+		r.Counts.Unresolved += rows
+	case rules.Excluded:
+		r.Counts.Excluded += rows
+	}
+}
+
+func (r *Report) tallyRow(row *rowset.Row, losses *exact.Sum) {
+	c := &r.Counts
+	extra := r.rows.Extra(row)
+	table.Count(&c.Forecasts, row.Marks.Has(rowset.Numeric))
+	table.Count(&c.Fallbacks, extra != nil && extra.Fallback)
+	c.LateCorrections += int(r.rows.Version(row).Late)
+	if r.rows.Status(row) != rules.Scored {
+		return
+	}
+	losses.Add(row.Loss)
+	table.Count(&c.Prospective, row.Marks.Has(r.method.prospective))
+	table.Count(&c.Witnessed, row.Marks.Has(r.method.witnessed))
+	table.Count(&c.KnownAtMissing, r.rows.Ledger.KnownAt(row.Question).IsZero())
+}
+
+func (r *Report) tallyQuestions(asked []bool) {
+	c := &r.Counts
+	clusters := r.rows.Clusters()
+	counted := make([]bool, len(clusters))
+	anyNamed := false
+	for question := range int32(len(asked)) {
+		if !asked[question] {
+			continue
+		}
+		c.IndependentQuestions++
+		c.LateCorrections += r.rows.Ledger.LateCorrections(question)
+		table.Count(&c.OutcomesCorrected, r.rows.Ledger.Flags(question).OutcomeCorrected)
+		table.Count(&c.Clusters, !counted[clusters[question]])
+		counted[clusters[question]] = true
+		anyNamed = anyNamed || r.rows.ClusterName(question) != ""
+	}
+	if !anyNamed {
+		c.Clusters = 0
+	}
+}
+
+// tallyCorrectedOutsideCohort counts the corrected outcomes that may be what
+// put a forecast outside the cohort, although no candidate names their question.
+func (r *Report) tallyCorrectedOutsideCohort(counted []bool) {
+	for i := range r.rows.Outside {
+		row := &r.rows.Outside[i]
+		if counted[row.Question] || !row.Marks.Has(rowset.OutcomeCorrected) {
+			continue
+		}
+		f, q := r.rows.Forecast(row), r.question(row.Question)
+		if r.Spec.Cohort.holdsAsAsked(&f, &q.Fields) {
+			counted[row.Question] = true
+			r.Counts.OutcomesCorrected++
+		}
+	}
+}

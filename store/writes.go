@@ -1,0 +1,98 @@
+package store
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"time"
+
+	"github.com/scorebook/scorebook/store/record"
+)
+
+// A Write describes the records that went into the log together.
+type Write struct {
+	Number   int                 `json:"write"`    // counted from 1
+	Position int64               `json:"position"` // of its first record
+	Recorded time.Time           `json:"recorded"`
+	Records  int64               `json:"records"`
+	Kinds    map[record.Kind]int `json:"kinds"`
+}
+
+// Writes returns the snapshot's writes, oldest first.
+func (s Snapshot) Writes(ctx context.Context) ([]Write, error) {
+	writes := []Write{}
+	for entry, err := range s.Scan(ctx, Query{}) {
+		if err != nil {
+			return nil, err
+		}
+		if len(writes) == 0 || !entry.Recorded.Equal(writes[len(writes)-1].Recorded) {
+			writes = append(writes, Write{Number: len(writes) + 1, Position: entry.Position, Recorded: entry.Recorded, Kinds: map[record.Kind]int{}})
+		}
+		last := &writes[len(writes)-1]
+		last.Records++
+		last.Kinds[entry.Kind()]++
+	}
+	return writes, nil
+}
+
+// Ahead returns how far the last write's time is ahead of the book's clock, or
+// zero if it is not. The log's time never goes back, so until the clock catches
+// up every write is dated that late, and a timely one may count as hindsight.
+func (b *Book) Ahead() (time.Duration, error) {
+	s := b.Snapshot()
+	if s.size == 0 {
+		return 0, nil
+	}
+	return viewing(s, func(v *view) (time.Duration, error) {
+		last, _, err := v.seek(s.size - 1)
+		return max(time.UnixMicro(last.Recorded).Sub(b.options.clock()), 0), err
+	})
+}
+
+// Fork makes a new store at path that holds the snapshot, with the same IDs,
+// times and root. Fork the log's [Snapshot.First] records to leave a mistake
+// behind. The new store does not extend any checkpoint that was taken after those.
+func (s Snapshot) Fork(ctx context.Context, path string) error {
+	if _, err := os.Lstat(path); !errors.Is(err, fs.ErrNotExist) {
+		return fmt.Errorf("a fork needs a new file, and %s: %w", path, fs.ErrExist)
+	}
+	want, err := s.Prefix()
+	if err != nil {
+		return err
+	}
+	fork, err := Open(path)
+	if err != nil {
+		return err
+	}
+	err = fork.Write(ctx, func(batch *Batch) error {
+		for entry, err := range s.Scan(ctx, Query{}) {
+			if err == nil {
+				err = batch.copy(entry)
+			}
+			if err != nil {
+				return err
+			}
+			if done := entry.Position + 1; done%stretch == 0 {
+				Progress{"forking", done, s.size}.Report(ctx)
+			}
+		}
+		if batch.staged.grow().Prefix() != want {
+			return problem(RootMismatch, 0, "the records do not lead to the stored root")
+		}
+		return nil
+	})
+	return errors.Join(err, fork.Close())
+}
+
+// copy adds a record of another log, with its time.
+func (b *Batch) copy(entry Entry) error {
+	r, err := entry.Record()
+	if err != nil {
+		return err
+	}
+	b.staged.recorded = entry.Recorded.UnixMicro()
+	_, err = b.Add(r)
+	return err
+}
