@@ -59,7 +59,7 @@ func Evaluate(ctx context.Context, snapshot store.Snapshot, spec Spec) (*Report,
 
 func (r *Report) judge(ctx context.Context, snapshot store.Snapshot) (*rowset.Set, error) {
 	spec := r.Spec
-	policy := ledger.Policy{AcceptLate: spec.AcceptLateCorrections, MovableDeadlines: r.method.movableDeadlines}
+	policy := ledger.Policy{AcceptLate: spec.AcceptLateCorrections, FirstRelease: r.method.firstLateness}
 	l, err := ledger.Load(ctx, snapshot, policy)
 	if err != nil {
 		return nil, err

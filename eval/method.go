@@ -20,14 +20,14 @@ const (
 // A method is all that differs between the versions of an evaluation.
 type method struct {
 	name                   string
-	movableDeadlines       bool
+	firstLateness          bool
 	prospective, witnessed rowset.Marks
 	derives                bool
 	blocks                 func(*rowset.Set) []rowBlock
 }
 
 var methods = map[string]*method{
-	Method:   {name: Method, movableDeadlines: true, prospective: rowset.BeforeOutcome, blocks: blocksByPosition},
+	Method:   {name: Method, firstLateness: true, prospective: rowset.BeforeOutcome, blocks: blocksByPosition},
 	MethodV2: {name: MethodV2, prospective: rowset.Prospective, witnessed: rowset.Witnessed, derives: true, blocks: blocksByQuestion},
 }
 

@@ -228,7 +228,8 @@ func TestAMethodOfOnesOwn(t *testing.T) {
 			t.Errorf("got %+v, want %s", f, status)
 		}
 	}
-	if _, err := checker.Result(ctx, book.Snapshot(), with(must(record.NewBody(-1)))); err == nil {
+	burning := with(must(record.NewBody(-1)))
+	if _, err := checker.Result(ctx, book.Snapshot(), burning); err == nil {
 		t.Error("a fault of the machine was taken for a finding")
 	}
 	checker.Methods[0].Descriptor.Formula = "changed"

@@ -26,8 +26,13 @@ func spellingFlags(flags *pflag.FlagSet, o *ingest.Options) {
 }
 
 func importFlags(flags *pflag.FlagSet, o *ingest.Options) {
-	stringFlag(flags, &o.Format, "format", "the `FORMAT`, if it is not to be told from the content: csv, tsv, jsonl, json, forecastbench or prophet")
-	pairsFlag(flags, &o.Columns, "column", "take a column from a header, or from several joined by +: `COLUMN=HEADER`")
+	stringFlag(flags, &o.Format, "format", "the `FORMAT`, if it is not to be told from the content: csv, tsv, jsonl, json, parquet, xlsx, forecastbench or prophet")
+	pairsFlag(flags, &o.Columns, "column", "take a column, or tag.NAME, from a header, a path into JSON, or several joined by +: `COLUMN=HEADER`")
+	pairsFlag(flags, &o.Derive, "derive", "compute a column from the file's headers, as in probability=1/odds: `COLUMN=EXPR`")
+	flags.StringArrayVar(&o.Where, "where", nil, "keep only the rows where this `EXPR` holds; the log records it")
+	pairsFlag(flags, &o.Labels, "label", "take a label's probability from a column of its own: `NAME=HEADER`")
+	flags.StringSliceVar(&o.Forecasters, "forecasters", nil, "the `HEADERS` that each hold one forecaster's probabilities, separated by commas")
+	flags.StringVar(&o.Sheet, "sheet", "", "the `NAME` of the sheet to read, in a workbook that has several")
 	pairsFlag(flags, &o.Set, "set", "give a column one value in every row: `COLUMN=VALUE`")
 	flags.StringVar(&o.Encoding, "encoding", "", "the `ENCODING` of text with no byte-order mark, such as windows-1252 (default UTF-8)")
 	flags.StringVar(&o.Correct, "correct", "", "accept rows that differ from the store, as corrections with this `REASON`")
@@ -35,23 +40,35 @@ func importFlags(flags *pflag.FlagSet, o *ingest.Options) {
 	spellingFlags(flags, o)
 }
 
-// ingest imports the files, and prints on standard error what there is to note.
-func (a *app) ingest(ctx context.Context, book *store.Book, opts ingest.Options, paths []string, kept bool) (ingest.Account, error) {
+// withImport reads the files before it opens the store, so that a slow pipe keeps nobody
+// from it. It prints on standard error what there is to note, and calls use with how the import went.
+func (a *app) withImport(ctx context.Context, how access, opts ingest.Options, paths []string, use func(*store.Book, ingest.Account, error) error) error {
 	sources := make([]ingest.Source, len(paths))
 	for i, path := range paths {
-		if sources[i] = ingest.File(path); path == "-" {
-			sources[i] = ingest.Reader("stdin", a.stdin)
+		sources[i] = ingest.File(path)
+		if path == "-" {
+			sources[i] = ingest.Reader("stdin", a.input(ctx))
 		}
 	}
-	account, err := ingest.Import(ctx, book, opts, sources...)
-	notes := account.Notes
-	if kept && err == nil {
-		notes = slices.Concat(notes, account.Cautions)
+	prepared, err := ingest.Prepare(ctx, opts, sources...)
+	if err != nil {
+		return err
 	}
-	for _, note := range notes {
-		a.warn("note: %s", note)
-	}
-	return account, err
+	defer prepared.Close()
+	return a.withBook(ctx, how, func(book *store.Book) error {
+		account, err := prepared.Import(book)
+		notes := account.Notes
+		if isKept := how != scratch || opts.DryRun; isKept && err == nil {
+			notes = slices.Concat(notes, account.Cautions)
+		}
+		for _, note := range notes {
+			a.warn("note: %s", note)
+		}
+		for _, warning := range account.Warnings {
+			a.warn("warning: %s", warning)
+		}
+		return use(book, account, err)
+	})
 }
 
 func (a *app) importFiles() *cobra.Command {
@@ -59,16 +76,18 @@ func (a *app) importFiles() *cobra.Command {
 	c := a.command("import FILE...", "Append what files hold; - is standard input",
 		`  scorebook import questions.csv forecasts.csv
   scorebook import games.csv --column question=date+home+away --set forecaster=elo
+  scorebook import odds.xlsx --where 'league == "NFL"' --derive 'probability=1/odds'
+  scorebook import colleague.jsonl
   scorebook import resolution_set.json --correct "the source revised it" --dry-run`,
 		cobra.MinimumNArgs(1), func(ctx context.Context, paths []string) error {
 			how := creating
 			if opts.DryRun {
-				if how = reading; a.requireStore() != nil {
+				how = reading
+				if a.requireStore() != nil {
 					how = scratch
 				}
 			}
-			return a.withBook(ctx, how, func(book *store.Book) error {
-				account, err := a.ingest(ctx, book, opts, paths, true)
+			return a.withImport(ctx, how, opts, paths, func(_ *store.Book, account ingest.Account, err error) error {
 				refusal, _ := errors.AsType[*ingest.RefusedError](err)
 				if err != nil && (refusal == nil || !opts.DryRun || len(account.Changes) == 0) {
 					return err

@@ -27,8 +27,7 @@ func (a *app) score() *cobra.Command {
 			if e.save {
 				how = creating
 			}
-			return a.withBook(ctx, how, func(book *store.Book) error {
-				account, err := a.ingest(ctx, book, opts, paths, e.save)
+			return a.withImport(ctx, how, opts, paths, func(book *store.Book, account ingest.Account, err error) error {
 				if err != nil {
 					return err
 				}

@@ -75,7 +75,7 @@ func (m *method) loadField(ctx context.Context, log store.Snapshot, date record.
 		}
 		inPlay[g.Question] = q
 	}
-	if f.ledger, err = ledger.Load(ctx, log, ledger.Policy{Ignore: f.ignores, MovableDeadlines: m.movableDeadlines}); err != nil {
+	if f.ledger, err = ledger.Load(ctx, log, ledger.Policy{Ignore: f.ignores, FirstRelease: m.firstLateness}); err != nil {
 		return nil, err
 	}
 	f.order(inPlay, endOf(date))

@@ -17,20 +17,20 @@ const (
 
 // A method is all that differs between the versions of a ranking.
 type method struct {
-	descriptor       rules.Descriptor
-	pick             table.Pick
-	movableDeadlines bool
-	store            func(figures) (record.Body, error)
+	descriptor    rules.Descriptor
+	pick          table.Pick
+	firstLateness bool
+	store         func(figures) (record.Body, error)
 }
 
 const formula = "skill = 1 - mean(binary-brier-v1 over the window) / 0.25; percentile = 100 * entities with lower skill / ranked entities"
 
 var methods = map[string]*method{
 	Method: {
-		descriptor:       rules.Descriptor{Name: Method, Formula: formula},
-		pick:             table.Pick{Kind: table.All},
-		movableDeadlines: true,
-		store:            saved.As[storedV1, figures],
+		descriptor:    rules.Descriptor{Name: Method, Formula: formula},
+		pick:          table.Pick{Kind: table.All},
+		firstLateness: true,
+		store:         saved.As[storedV1, figures],
 	},
 	MethodV2: {
 		descriptor: rules.Descriptor{Name: MethodV2, Formula: formula + "; the latest pick"},

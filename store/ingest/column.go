@@ -1,29 +1,24 @@
 package ingest
 
 import (
-	"fmt"
-	"slices"
 	"strings"
 	"unicode"
-
-	"github.com/scorebook/scorebook/store/ingest/internal/text"
 )
 
-// A Column is the name of one of a table's columns, such as "probability".
-// doc/files.md lists them.
+// A Column is the name of one of a table's columns, such as "probability", or
+// of a tag, such as "tag.region". doc/files.md lists them.
 type Column string
 
-// A field is a column's place in a row.
+// A field is a column's place in a row. Nothing depends on their order.
 type field int
 
 const (
 	colQuestion field = iota
 	colOutcome
 	colKnownAt
-
-	// Of the question.
 	colText
 	colRule
+	colSource
 	colCluster
 	colCategory
 	colDeadline
@@ -31,8 +26,6 @@ const (
 	colPeriodStart
 	colPeriodEnd
 	colLabel
-
-	// Of the output.
 	colPoint
 	colLower
 	colUpper
@@ -40,8 +33,6 @@ const (
 	colNarrative
 	colStatus
 	colError
-
-	// Of the rest of the forecast.
 	colForecaster
 	colFamily
 	colType
@@ -52,48 +43,76 @@ const (
 	colCutoff
 	colCost
 	colLatency
+	colFallback
 
 	fieldCount
 )
 
-// spellings holds each column's name, then its synonyms.
-var spellings = [fieldCount][]string{
-	colQuestion:    {"question", "question_id", "question_key", "qid", "task_id"},
-	colOutcome:     {"outcome", "observed", "resolution", "y", "actual", "resolved_to", "y_true"},
-	colKnownAt:     {"known_at", "resolved_at"},
-	colText:        {"text", "question_text"},
-	colRule:        {"resolution_rule", "resolution_criteria"},
-	colCluster:     {"cluster"},
-	colCategory:    {"category"},
-	colDeadline:    {"deadline", "forecast_deadline"},
-	colGrading:     {"grading_deadline"},
-	colPeriodStart: {"period_start"},
-	colPeriodEnd:   {"period_end"},
-	colLabel:       {"label", "predicted_label"},
-	colPoint:       {"point"},
-	colLower:       {"lower"},
-	colUpper:       {"upper"},
-	colProbability: {"probability", "predicted", "prob", "p", "prediction", "forecast", "p_yes", "y_prob"},
-	colNarrative:   {"narrative"},
-	colStatus:      {"status"},
-	colError:       {"error"},
-	colForecaster:  {"forecaster", "model", "forecaster_id", "user_id"},
-	colFamily:      {"family"},
-	colType:        {"forecaster_type"},
-	colRun:         {"run"},
-	colSample:      {"sample", "sample_id"},
-	colCondition:   {"condition"},
-	colIssued:      {"issued_at", "issued", "issue_time", "forecast_date"},
-	colCutoff:      {"cutoff", "information_cutoff"},
-	colCost:        {"cost"},
-	colLatency:     {"latency_ms"},
+// A trait says what a column belongs to, and how it is read. They combine as a set.
+type trait uint
+
+const (
+	ofOutcome trait = 1 << iota
+	ofQuestion
+	ofOutput
+	ofForecast // other than its output
+
+	isTime
+	isNumber
+	isEstimate // it may make its question numeric
+	// A column that the first release ignored is read only if it is mapped,
+	// or the same file would no longer give the same records.
+	onlyIfMapped
+)
+
+var columns = [fieldCount]struct {
+	traits trait
+	names  []string // its own, then its synonyms
+}{
+	colQuestion:    {0, []string{"question", "question_id", "question_key", "qid", "task_id"}},
+	colOutcome:     {ofOutcome, []string{"outcome", "observed", "resolution", "y", "actual", "resolved_to", "y_true"}},
+	colKnownAt:     {ofOutcome | isTime, []string{"known_at", "resolved_at"}},
+	colText:        {ofQuestion, []string{"text", "question_text"}},
+	colRule:        {ofQuestion, []string{"resolution_rule", "resolution_criteria"}},
+	colSource:      {ofQuestion | onlyIfMapped, []string{"resolution_source"}},
+	colCluster:     {ofQuestion, []string{"cluster"}},
+	colCategory:    {ofQuestion, []string{"category"}},
+	colDeadline:    {ofQuestion | isTime, []string{"deadline", "forecast_deadline"}},
+	colGrading:     {ofQuestion | isTime, []string{"grading_deadline"}},
+	colPeriodStart: {ofQuestion | isTime, []string{"period_start"}},
+	colPeriodEnd:   {ofQuestion | isTime, []string{"period_end"}},
+	colLabel:       {0, []string{"label", "predicted_label"}},
+	colPoint:       {ofOutput | isNumber | isEstimate, []string{"point"}},
+	colLower:       {ofOutput | isNumber | isEstimate, []string{"lower"}},
+	colUpper:       {ofOutput | isNumber | isEstimate, []string{"upper"}},
+	colProbability: {ofOutput | isNumber, []string{"probability", "predicted", "prob", "p", "prediction", "forecast", "p_yes", "y_prob"}},
+	colNarrative:   {ofOutput, []string{"narrative"}},
+	colStatus:      {ofOutput, []string{"status"}},
+	colError:       {ofOutput, []string{"error"}},
+	colForecaster:  {ofForecast, []string{"forecaster", "model", "forecaster_id", "user_id"}},
+	colFamily:      {ofForecast, []string{"family"}},
+	colType:        {ofForecast, []string{"forecaster_type"}},
+	colRun:         {ofForecast, []string{"run"}},
+	colSample:      {ofForecast, []string{"sample", "sample_id"}},
+	colCondition:   {ofForecast, []string{"condition"}},
+	colIssued:      {ofForecast | isTime, []string{"issued_at", "issued", "issue_time", "forecast_date"}},
+	colCutoff:      {ofForecast | isTime, []string{"cutoff", "information_cutoff"}},
+	colCost:        {ofForecast | isNumber, []string{"cost"}},
+	colLatency:     {ofForecast | isNumber, []string{"latency_ms"}},
+	colFallback:    {ofForecast | onlyIfMapped, []string{"fallback", "imputed"}},
 }
 
-func (f field) String() string { return spellings[f][0] }
+func (f field) String() string { return columns[f].names[0] }
 
-func columnNames() (names []string) {
+// is reports whether the column has any of the traits.
+func (f field) is(traits trait) bool { return columns[f].traits&traits != 0 }
+
+// columnNames lists the columns that have any of the traits, or all of them for none.
+func columnNames(traits trait) (names []string) {
 	for f := range fieldCount {
-		names = append(names, f.String())
+		if traits == 0 || f.is(traits) {
+			names = append(names, f.String())
+		}
 	}
 	return names
 }
@@ -110,8 +129,8 @@ func bare(header string) string {
 
 var fieldsByName = func() map[string]field {
 	byName := map[string]field{}
-	for f, names := range spellings {
-		for _, name := range names {
+	for f, column := range columns {
+		for _, name := range column.names {
 			byName[bare(name)] = field(f)
 		}
 	}
@@ -123,138 +142,36 @@ func (c Column) field() (field, bool) {
 	return f, ok
 }
 
-// A layout says where each column's value comes from.
-type layout struct {
-	header   []string
-	cells    [fieldCount][]int // several are joined
-	constant [fieldCount]string
-	given    []field           // those that have one or the other
-	unmapped map[Column]string // mappings that name headers which are not here
+// fieldOfHeader returns the column that a header gives without being mapped.
+func fieldOfHeader(header string) (field, bool) {
+	f, ok := Column(header).field()
+	return f, ok && !f.is(onlyIfMapped)
 }
 
-func (l *layout) has(first, last field) bool {
-	return slices.ContainsFunc(l.given, func(f field) bool { return first <= f && f <= last })
+// The prefixes of the columns that are tags.
+const (
+	tagPrefix         = "tag."
+	questionTagPrefix = "question_tag."
+)
+
+// tag returns the name of the tag that the column is, if it is one, and whether that must be the question's.
+func (c Column) tag() (name string, ofQuestion bool) {
+	if name, ok := strings.CutPrefix(string(c), questionTagPrefix); ok {
+		return name, true
+	}
+	if name, ok := strings.CutPrefix(string(c), tagPrefix); ok {
+		return name, false
+	}
+	return "", false
 }
 
-// source names a column as the file does.
-func (l *layout) source(f field) string {
-	var headers []string
-	for _, i := range l.cells[f] {
-		headers = append(headers, l.header[i])
+// canonical returns the one spelling of a column, or nothing if it is no column.
+func (c Column) canonical() Column {
+	if name, _ := c.tag(); name != "" {
+		return c
 	}
-	if headers == nil {
-		return f.String()
+	if f, ok := c.field(); ok {
+		return Column(f.String())
 	}
-	return strings.Join(headers, "+")
-}
-
-func newLayout(header []string, opts *Options) (*layout, error) {
-	l := &layout{header: header, unmapped: map[Column]string{}}
-	var explicit [fieldCount]bool
-	for column, value := range opts.Set {
-		f, _ := column.field()
-		l.constant[f], explicit[f] = text.Tidy(value), true
-	}
-	for column, terms := range opts.Columns {
-		f, _ := column.field()
-		if l.cells[f] = l.find(text.Tidy(terms)); l.cells[f] == nil {
-			l.unmapped[column] = terms
-		} else {
-			explicit[f] = true
-		}
-	}
-	mapped := slices.Concat(l.cells[:]...)
-	for i, name := range header {
-		if f, ok := Column(name).field(); ok && !explicit[f] {
-			l.cells[f] = append(l.cells[f], i)
-		}
-	}
-	for f := range fieldCount {
-		if explicit[f] {
-			continue
-		}
-		// A header that was mapped to another column is no rival.
-		l.cells[f] = slices.DeleteFunc(l.cells[f], func(i int) bool { return slices.Contains(mapped, i) && len(l.cells[f]) > 1 })
-		if rivals := l.cells[f]; len(rivals) > 1 {
-			a, b := header[rivals[0]], header[rivals[1]]
-			return nil, fmt.Errorf("both %q and %q could be the %v column: rename one, or choose with --column %q", a, b, f, f.String()+"="+a)
-		}
-	}
-	for column, terms := range l.unmapped { // as in cutoff=issued_at, whatever gives issued_at
-		f, _ := column.field()
-		if same, ok := Column(terms).field(); ok && (l.cells[same] != nil || l.constant[same] != "") {
-			l.cells[f], l.constant[f] = l.cells[same], l.constant[same]
-			delete(l.unmapped, column)
-		}
-	}
-	for f := range fieldCount {
-		if len(l.cells[f]) > 0 || l.constant[f] != "" {
-			l.given = append(l.given, f)
-		}
-	}
-	return l, nil
-}
-
-// find returns the cells that a mapping names: one header, or several joined by "+".
-func (l *layout) find(terms string) (cells []int) {
-	if i := slices.Index(l.header, terms); i >= 0 {
-		return []int{i}
-	}
-	for term := range strings.SplitSeq(terms, "+") {
-		i := slices.Index(l.header, strings.TrimSpace(term))
-		if i < 0 {
-			i = slices.IndexFunc(l.header, func(name string) bool { return bare(name) != "" && bare(name) == bare(term) })
-		}
-		if i < 0 {
-			return nil
-		}
-		cells = append(cells, i)
-	}
-	return cells
-}
-
-func (l *layout) unused() (headers []string) {
-	used := slices.Concat(l.cells[:]...)
-	for i, name := range l.header {
-		if name != "" && !slices.Contains(used, i) {
-			headers = append(headers, name)
-		}
-	}
-	return headers
-}
-
-// values holds a row's text by column.
-type values [fieldCount]string
-
-// read fills in the columns that the layout has, and leaves the others.
-func (l *layout) read(cells []string, into *values) {
-	at := func(i int) string {
-		if i < len(cells) {
-			return cells[i]
-		}
-		return ""
-	}
-	for _, f := range l.given {
-		switch sources := l.cells[f]; len(sources) {
-		case 0:
-			into[f] = l.constant[f]
-		case 1:
-			into[f] = at(sources[0])
-		default:
-			parts, joint := make([]string, len(sources)), "+"
-			for j, i := range sources {
-				parts[j] = at(i)
-			}
-			if f.isTime() || f == colText {
-				joint = " "
-			}
-			if into[f] = strings.TrimSpace(strings.Join(parts, joint)); strings.Trim(into[f], joint) == "" {
-				into[f] = ""
-			}
-		}
-	}
-}
-
-func (f field) isTime() bool {
-	return f == colKnownAt || f == colIssued || f == colCutoff || (colDeadline <= f && f <= colPeriodEnd)
+	return ""
 }

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"maps"
 	"slices"
+	"strings"
 
 	"golang.org/x/sync/errgroup"
 
@@ -13,9 +14,11 @@ import (
 
 // A parsedRow is all that can be made of a row without the store.
 type parsedRow struct {
-	at    place
-	skip  string
-	fault error
+	at      place
+	layout  *layout
+	isShort bool
+	skip    string
+	fault   error
 
 	key, label, outcome string
 	knownAt             record.Time
@@ -38,7 +41,8 @@ func (t *table) deliver() error {
 		p, rows := t.newParser(), <-spare
 		readErr = t.each(ctx, p, func(skip string) error {
 			rows = rows[:len(rows)+1]
-			if t.parse(p, skip, &rows[len(rows)-1]); len(rows) < batchLen {
+			t.parse(p, skip, &rows[len(rows)-1])
+			if len(rows) < batchLen {
 				return nil
 			}
 			full <- rows // never blocks: there is room for every batch
@@ -60,7 +64,7 @@ func (t *table) deliver() error {
 		var last *question
 		for rows := range full {
 			for i := range rows {
-				if err := t.im.note(rows[i].at, t.apply(p, &rows[i], &last)); err != nil {
+				if err := t.im.keepFault(rows[i].at, t.apply(p, &rows[i], &last)); err != nil {
 					return err
 				}
 			}
@@ -72,7 +76,10 @@ func (t *table) deliver() error {
 		return err
 	}
 	t.doubtPercent()
-	return t.pending.flush(t.im)
+	if err := t.pending.flush(t.im); err != nil {
+		return err
+	}
+	return t.finish()
 }
 
 // doubtPercent notes forecasters whose percentages look like fractions.
@@ -86,15 +93,16 @@ func (t *table) doubtPercent() {
 
 func (t *table) parse(p *parser, skip string, row *parsedRow) {
 	v := &p.values
-	row.at, row.skip, row.isForecast = p.at, skip, false
+	row.at, row.layout, row.skip, row.isShort, row.isForecast = p.at, p.layout, skip, p.isShort, false
 	if skip == "" {
 		row.key, row.label, row.outcome, row.knownAt = v[colQuestion], v[colLabel], v[colOutcome], p.time(colKnownAt)
 		if t.forecaster != "" {
 			v[colForecaster] = t.forecaster
 		}
-		if t.hasOutput() {
+		if t.layout.has(ofOutput) {
 			row.remarks = p.forecast(&row.forecast)
-			if row.isForecast = v[colForecaster] != ""; !row.isForecast && row.forecast.Output != nil {
+			row.isForecast = v[colForecaster] != ""
+			if !row.isForecast && row.forecast.Output != nil {
 				p.fail(colForecaster, errors.New("the row has a forecast and no forecaster"))
 			}
 		}
@@ -102,11 +110,38 @@ func (t *table) parse(p *parser, skip string, row *parsedRow) {
 	row.fault = p.fault
 }
 
+// countRow enters one of the file's rows in the account.
+func (t *table) countRow(at place, skip string, isShort bool) {
+	t.im.account.Rows++
+	count(&t.rows, skip == "" || skip == skipFiltered)
+	count(&t.leftOut, skip == skipFiltered)
+	if skip != "" {
+		t.im.account.Skipped[skip]++
+	}
+	if isShort {
+		t.shortLines = append(t.shortLines, at.Line)
+	}
+}
+
+// finish says what the pass over the rows found, and records their filter.
+func (t *table) finish() error {
+	const shown = 10
+	if n := len(t.shortLines); n > 0 {
+		lines := strings.Trim(fmt.Sprint(t.shortLines[:min(n, shown)]), "[]")
+		t.im.warnf(t.file, "short rows, with fewer cells than the header: %d, from line %s; their last cells are read as blank, "+
+			"so check that none is missing from the middle", n, strings.ReplaceAll(lines, " ", ", line "))
+	}
+	return t.recordFilter()
+}
+
 // apply takes one row. Last is the question of the row before.
 func (t *table) apply(p *parser, row *parsedRow, last **question) (err error) {
 	im := t.im
-	if im.account.Rows++; row.skip != "" {
-		im.account.Skipped[row.skip]++
+	isFirstReading := row.layout == t.layout
+	if isFirstReading {
+		t.countRow(row.at, row.skip, row.isShort)
+	}
+	if row.skip != "" {
 		return nil
 	}
 	if row.fault != nil {
@@ -117,13 +152,20 @@ func (t *table) apply(p *parser, row *parsedRow, last **question) (err error) {
 	}
 	q := *last
 	if q == nil || q.key != row.key {
-		if q, err = im.resolve(row.key, row.at, true); err != nil {
+		q, err = im.resolve(row.key, row.at, !t.mayNameWinner(row))
+		if err != nil {
 			return err
+		}
+		if q == nil {
+			t.unplaced = append(t.unplaced, unplacedOutcome{strings.Clone(row.key), strings.Clone(row.outcome), row.at})
+			return nil
 		}
 		*last = q
 	}
-	if err := t.applyOutcome(p, q, row); err != nil {
-		return err
+	if isFirstReading {
+		if err := t.applyOutcome(p, q, row); err != nil {
+			return err
+		}
 	}
 	switch {
 	case !row.isForecast:
@@ -132,22 +174,4 @@ func (t *table) apply(p *parser, row *parsedRow, last **question) (err error) {
 		return t.pending.add(im, q, row)
 	}
 	return im.forecast(q, &row.forecast, row.remarks, row.at)
-}
-
-func (t *table) applyOutcome(p *parser, q *question, row *parsedRow) (err error) {
-	said := outcome{text: row.outcome, knownAt: row.knownAt, at: row.at}
-	if o := q.outcome; o != nil && o.text == said.text && o.knownAt == said.knownAt {
-		return nil
-	}
-	if said.text != "" {
-		if said.answer, err = p.answer(said.text, q); err != nil {
-			return t.layout.fault(row.at, colOutcome, said.text, err)
-		}
-	}
-	if said.answer == nil {
-		if q.blank = q.blank || t.layout.has(colOutcome, colOutcome); said.knownAt.IsZero() {
-			return nil
-		}
-	}
-	return q.answer(said)
 }

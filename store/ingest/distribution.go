@@ -1,6 +1,9 @@
 package ingest
 
 import (
+	"cmp"
+	"encoding/json"
+	"fmt"
 	"maps"
 	"slices"
 	"strings"
@@ -36,16 +39,17 @@ func (all *distributions) add(im *importer, q *question, row *parsedRow) error {
 		(*all)[slot] = d
 	}
 	if clash := fillForecast(&d.first.forecast, f); clash != "" {
-		return row.at.fault("the rows of one forecast differ in %s: here, and at line %d", clash, d.first.at.line)
+		return row.at.fault("the rows of one forecast differ in %s: here, and at %s", clash, d.first.at.within())
 	}
 	if !strings.Contains(d.first.remarks, row.remarks) {
 		d.first.remarks += row.remarks
 	}
 	label, _ := q.labels.match(row.label)
 	if before, ok := d.probabilities[label]; d.labels[label] && (ok != given || before != float64(p)) {
-		return row.at.fault("the forecast by %q on %q that begins at line %d has two probabilities for %q", f.Forecaster, q.key, d.first.at.line, label)
+		return row.at.fault("the forecast by %q on %q that begins at %s has two probabilities for %q", f.Forecaster, q.key, d.first.at.within(), label)
 	}
-	if d.labels[label] = true; given {
+	d.labels[label] = true
+	if given {
 		d.probabilities[label] = float64(p)
 	}
 	if len(d.labels) < q.labels.inFiles {
@@ -63,13 +67,22 @@ func (d *distribution) finish(im *importer) error {
 		}
 		f.Output = d.probabilities
 	}
+	if 0 < len(d.probabilities) && len(d.probabilities) < len(d.labels) {
+		// A label with a blank has an unknown probability, and not one of zero.
+		given, _ := json.Marshal(d.probabilities) // They are finite.
+		f.Output = nil
+		d.first.remarks += fmt.Sprintf("incomplete distribution: %s\n", given)
+	}
 	return im.forecast(d.question, f, d.first.remarks, d.first.at)
 }
 
 // flush passes on those that leave labels out.
 func (all *distributions) flush(im *importer) error {
-	for _, d := range slices.SortedFunc(maps.Values(*all), func(a, b *distribution) int { return a.first.at.line - b.first.at.line }) {
-		if err := im.note(d.first.at, d.finish(im)); err != nil {
+	byPlace := func(a, b *distribution) int {
+		return cmp.Or(a.first.at.Line-b.first.at.Line, a.first.at.Object-b.first.at.Object)
+	}
+	for _, d := range slices.SortedFunc(maps.Values(*all), byPlace) {
+		if err := im.keepFault(d.first.at, d.finish(im)); err != nil {
 			return err
 		}
 	}

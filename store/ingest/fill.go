@@ -28,13 +28,16 @@ func fillPointer[T comparable](f *filler, name string, into **T, from *T) {
 func (f *filler) tags(into *record.Tags, from record.Tags) {
 	for name, value := range from {
 		own := (*into)[name]
-		if fill(f, name, &own, value); own != (*into)[name] {
+		fill(f, name, &own, value)
+		if own != (*into)[name] {
 			*into = maps.Collect(maps.All(*into)) // a copy, which is never nil
 			(*into)[name] = own
 		}
 	}
 }
 
+// fillQuestion leaves the key, the type and the labels to its callers. A test
+// fails if it, or fillForecast, does not know of any other field.
 func fillQuestion(into, from *record.Question) (clash string) {
 	var f filler
 	fill(&f, "text", &into.Text, from.Text)
@@ -69,6 +72,9 @@ func fillForecast(into, from *record.Forecast) (clash string) {
 	if into.Evidence == nil {
 		into.Evidence = from.Evidence
 	}
-	into.Raw, into.Fallback = from.Raw, from.Fallback // no file gives these
+	if into.Raw == nil {
+		into.Raw = from.Raw
+	}
+	fill(&f, "fallback", &into.Fallback, from.Fallback)
 	return f.clash
 }

@@ -24,7 +24,11 @@ type forecastBench struct {
 	list  string // which of the three it is
 	round string // the forecast due date
 	due   record.Time
-	model string
+
+	// These are of a forecast set.
+	model, organization string
+	set                 record.Forecast // what the Set option says of every forecast
+	appended            bool
 }
 
 // A benchRow is an element of any of the three lists.
@@ -46,90 +50,53 @@ type benchRow struct {
 	ResolvedTo scalar `json:"resolved_to"`
 	Forecast   scalar `json:"forecast"`
 	User       scalar `json:"user_id"`
+	Imputed    scalar `json:"imputed"`
 
 	at place
 }
 
-// A scalar is any JSON value as text. "N/A" is empty.
-type scalar string
-
-func (s *scalar) UnmarshalJSON(value []byte) error {
-	if *s = scalar(text.Field{Value: value}.Text()); *s == "N/A" {
-		*s = ""
-	}
-	return nil
-}
-
-func (p place) badField(name string, value scalar, err error) error {
-	return Fault{p.file.name, p.line, name, string(value), err.Error()}
-}
-
-func (p place) time(name string, value scalar) (t record.Time, err error) {
-	if value != "" {
-		if t, err = cell.Time(string(value), cell.AnyOrder, time.UTC); err != nil {
-			return t, p.badField(name, value, err)
-		}
-	}
-	return t, nil
-}
-
-// probability returns nil for a missing value.
-func (p place) probability(name string, value scalar) (record.Output, error) {
-	if cell.Missing(string(value)) {
-		return nil, nil
-	}
-	x, err := cell.Fraction(string(value), false)
-	if err != nil || x < 0 || x > 1 {
-		return nil, p.badField(name, value, errors.New("it is not a number in [0, 1]"))
-	}
-	return record.Probability(x), nil
-}
-
 func newForecastBench(im *importer, f *file) (*forecastBench, error) {
 	b := &forecastBench{im: im, file: f}
-	fields, err := b.read(func(json.RawMessage, int) error { return nil })
+	fields, err := b.read(func(json.RawMessage, text.Position) error { return nil })
 	if err != nil {
 		return nil, err
 	}
 	header := map[string]string{}
 	for _, field := range fields {
-		if header[field.Name] = field.Text(); isForecastBenchList(field.Name) {
+		header[field.Name] = field.Text()
+		if isForecastBenchList(field.Name) {
 			if b.list != "" {
 				return nil, place{file: f}.fault("a ForecastBench set has one list, and this has both %q and %q", b.list, field.Name)
 			}
 			b.list = field.Name
 		}
 	}
-	b.round, b.model = cmp.Or(header["forecast_due_date"], header["question_set"], header["question-set"]), header["model"]
-	b.round = b.round[:min(len(b.round), len(time.DateOnly))]
+	b.round = dayOf(cmp.Or(header["forecast_due_date"], header["question_set"], header["question-set"]))
+	b.model, b.organization = header["model"], header["organization"]
 	if b.due.UnmarshalText([]byte(b.round)) != nil || b.round == "" || b.list == "" {
 		return nil, place{file: f}.fault("a ForecastBench set needs a forecast_due_date, and a list of questions, resolutions or forecasts; " +
 			"a table in JSON is an array of objects, with nothing around it")
 	}
-	return b, nil
+	if b.list == "forecasts" {
+		b.set, err = im.setForecast(f)
+	}
+	return b, err
 }
 
+// dayOf returns the date with which a file's name or a timestamp begins.
+func dayOf[S ~string](s S) S { return s[:min(len(s), len(time.DateOnly))] }
+
 func (b *forecastBench) read(visit text.Visitor) ([]text.Field, error) {
-	document := text.NewJSON(b.file.text(b.im.ctx))
-	fields, err := document.Document(func(name string) text.Visitor {
-		if isForecastBenchList(name) {
-			return visit
-		}
-		return nil
-	})
-	if err != nil {
-		return nil, err
-	}
-	return fields, document.End()
+	return b.file.document(b.im.ctx, isForecastBenchList, visit)
 }
 
 func (b *forecastBench) each(visit func(*benchRow) error) error {
-	_, err := b.read(func(object json.RawMessage, line int) error {
-		row := benchRow{at: place{b.file, line}}
+	_, err := b.read(func(object json.RawMessage, position text.Position) error {
+		row := benchRow{at: place{b.file, position}}
 		if json.Unmarshal(object, &row) != nil || row.ID == "" || row.Source == "" {
-			return b.im.note(row.at, row.at.fault("each of the %s must be an object with an id and a source", b.list))
+			return b.im.keepFault(row.at, row.at.fault("each of the %s must be an object with an id and a source", b.list))
 		}
-		return b.im.note(row.at, visit(&row))
+		return b.im.keepFault(row.at, visit(&row))
 	})
 	return err
 }
@@ -155,7 +122,7 @@ func (b *forecastBench) describe() error {
 		}
 		var dates []scalar
 		if err := json.Unmarshal(r.Dates, &dates); err != nil {
-			return r.at.badField("resolution_dates", scalar(r.Dates), err)
+			return r.at.badValue("resolution_dates", string(r.Dates), err)
 		}
 		for _, date := range dates {
 			if err := b.describeOne(r, "dataset", date, date); err != nil {
@@ -186,29 +153,42 @@ func (b *forecastBench) deliver() error {
 	if b.list == "resolutions" {
 		b.im.rounds[b.round] = place{file: b.file}
 	}
+	if b.list == "forecasts" {
+		if err := b.checkName(); err != nil {
+			return err
+		}
+		defer b.explainConflicts(len(account.Changes))
+	}
 	return b.each(func(r *benchRow) error {
-		if account.Rows++; r.isCombination() {
+		account.Rows++
+		if r.isCombination() {
 			account.Skipped["combination question"]++
 			return nil
 		}
 		if b.list == "questions" {
 			return b.deliverMarket(r)
 		}
-		q, err := b.im.resolve(b.key(r, r.Date), r.at, false)
-		if q == nil && err == nil { // a market's key has no date
-			q, err = b.im.resolve(b.key(r, ""), r.at, false)
-		}
+		q, err := b.questionOf(r)
 		switch {
 		case err != nil:
 			return err
 		case q == nil:
-			account.Skipped["question not in the store"]++
+			account.Skipped[skipUnknownQuestion]++
 			return nil
 		case b.list == "resolutions":
 			return b.deliverResolution(q, r)
 		}
 		return b.deliverForecast(q, r)
 	})
+}
+
+// questionOf returns the question of a resolution or a forecast, or nil if it is unknown.
+func (b *forecastBench) questionOf(r *benchRow) (*question, error) {
+	q, err := b.im.resolve(b.key(r, dayOf(r.Date)), r.at, false)
+	if q == nil && err == nil {
+		return b.im.resolve(b.key(r, ""), r.at, false) // A market's key has no date.
+	}
+	return q, err
 }
 
 func (b *forecastBench) deliverMarket(r *benchRow) (err error) {
@@ -233,7 +213,7 @@ func (b *forecastBench) deliverMarket(r *benchRow) (err error) {
 func (b *forecastBench) deliverResolution(q *question, r *benchRow) error {
 	resolved := strings.ToLower(string(r.Resolved))
 	if resolved != "true" && resolved != "false" {
-		return r.at.badField("resolved", r.Resolved, errors.New("it is not true or false"))
+		return r.at.badValue("resolved", string(r.Resolved), errors.New("it is not true or false"))
 	}
 	if resolved == "false" || cell.Missing(string(r.ResolvedTo)) {
 		b.im.account.Skipped["not resolved"]++ // resolved_to is then only yesterday's price
@@ -248,18 +228,7 @@ func (b *forecastBench) deliverResolution(q *question, r *benchRow) error {
 		return err
 	}
 	answer, _ := value.(record.Probability)
-	return q.answer(outcome{answer: record.Number(answer), knownAt: knownAt, at: r.at})
-}
-
-func (b *forecastBench) deliverForecast(q *question, r *benchRow) (err error) {
-	f := record.Forecast{Forecaster: b.model, IssuedAt: b.due, Cutoff: b.due}
-	if r.User != "" {
-		f.Forecaster, f.Family, f.ForecasterType = string(r.User), b.model, record.Human
-	}
-	if f.Output, err = r.at.probability("forecast", r.Forecast); err != nil {
-		return err
-	}
-	return b.im.forecast(q, &f, "", r.at)
+	return q.answer(outcome{answer: record.Number(answer), knownAt: knownAt, repeats: true, at: r.at})
 }
 
 // scopeRounds marks as blank every stored question of a round whose resolution

@@ -1,9 +1,7 @@
 package ingest
 
 import (
-	"bytes"
 	"context"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"io"
@@ -23,118 +21,109 @@ type grid struct {
 	rows func(ctx context.Context, visit func(text.Row) error) error
 }
 
-// newCSVGrid takes as the header the row, among the first few and under any
-// delimiter, that has the most names of columns. What is above it is a title,
-// so the search ends at a row that is plainly a header: what follows that is data.
-func newCSVGrid(ctx context.Context, f *file, delimiters string, opts *Options) (*grid, error) {
+func (im *importer) newGrid(f *file, format Format) (*grid, error) {
+	switch format {
+	case CSV:
+		return newCSVGrid(im.ctx, f, ",;\t|", im.mapped)
+	case TSV:
+		return newCSVGrid(im.ctx, f, "\t", im.mapped)
+	case Parquet:
+		return newParquetGrid(f)
+	case Workbook:
+		im.flags.use("--sheet")
+		return newSheetGrid(im.ctx, f, im.opts.Sheet, im.mapped)
+	}
+	return newJSONGrid(im.ctx, f)
+}
+
+// errEnough ends a pass over rows that has found what it was looking for.
+var errEnough = errors.New("enough rows")
+
+// A headerSearch takes as the header the row, among the first few, that has the
+// most names of columns. What is above it is a title, so the search ends at a
+// row that is plainly a header: what follows that is data.
+type headerSearch struct {
+	mapped map[string]bool // the headers that the options name
+	best   int             // how many names the row has
+	row    text.Row
+	titles int
+}
+
+// scan looks at one reading of the file, and reports whether that has the best header so far.
+func (s *headerSearch) scan(next func() (text.Row, error)) (improved bool, err error) {
 	const maxTitleRows = 100
-	mapped := map[string]bool{}
-	for _, terms := range opts.Columns {
-		for _, term := range append(strings.Split(terms, "+"), terms) {
-			mapped[bare(term)] = bare(term) != ""
+	for above := range maxTitleRows {
+		row, err := next()
+		if errors.Is(err, io.EOF) {
+			break
+		}
+		if err != nil {
+			return improved, err
+		}
+		known, central := s.namesIn(row.Cells)
+		if len(known) == 1 && (known["y"] || known["p"]) && above > 0 && len(row.Cells) > 1 {
+			continue // It is more likely a value than a header.
+		}
+		if len(known) > s.best {
+			row.Cells = slices.Clone(row.Cells)
+			s.best, s.row, s.titles = len(known), row, above
+			improved = true
+		}
+		if central && len(known) > 1 {
+			break
 		}
 	}
-	g, best := new(grid), 0
-	var failure error
-	for _, delimiter := range delimiters {
-		reader := text.NewCSV(io.LimitReader(f.text(ctx), 2*text.MaxRow), delimiter)
-		for above := range maxTitleRows {
-			row, err := reader.Next()
-			if err != nil {
-				if failure == nil && !errors.Is(err, io.EOF) {
-					failure = err
-				}
-				break
-			}
-			known, central := map[string]bool{}, false
-			for _, name := range row.Cells {
-				if f, ok := Column(name).field(); ok || mapped[bare(name)] {
-					known[bare(name)], central = true, central || !ok || f == colQuestion || f == colProbability
-				}
-			}
-			if len(known) == 1 && (known["y"] || known["p"]) && above > 0 && len(row.Cells) > 1 {
-				continue // more likely a value than a header
-			}
-			if len(known) > best {
-				best, g.header, g.line, g.titles, g.delimiter = len(known), slices.Clone(row.Cells), row.Line, above, delimiter
-			}
-			if central && len(known) > 1 {
-				break
-			}
-		}
-	}
-	if best == 0 {
-		if failure != nil {
-			return nil, failure
-		}
-		first, _, _ := bytes.Cut(bytes.TrimSpace(f.start), []byte("\n"))
-		return nil, place{f, 1}.fault("no header names a column such as question, probability or outcome (the file begins %.100q): "+
-			"add a header row, or map yours, as in --column probability=HEADER", bytes.TrimSpace(first))
-	}
-	g.rows = func(ctx context.Context, visit func(text.Row) error) error {
-		reader := text.NewCSV(f.text(ctx), g.delimiter)
-		for {
-			row, err := reader.Next()
-			if errors.Is(err, io.EOF) {
-				return nil
-			}
-			if err == nil && row.Line > g.line {
-				err = visit(row)
-			}
-			if err != nil {
-				return err
-			}
-		}
-	}
-	return g, nil
+	return improved, nil
 }
 
-// newJSONGrid takes as the header every name that any object has.
-func newJSONGrid(ctx context.Context, f *file) (*grid, error) {
-	g, places := new(grid), map[string]int{}
-	g.rows = func(ctx context.Context, visit func(text.Row) error) error {
-		var cells []string
-		var seenAt []int
-		n := 0
-		return text.NewJSON(f.text(ctx)).Rows(func(object json.RawMessage, line int) error {
-			fields, ok := text.Fields(object)
-			if n++; !ok {
-				return place{f, line}.fault("%.40s is not an object: a table is one JSON object for each row", object)
-			}
-			clear(cells)
-			for _, field := range fields {
-				i, known := places[field.Name]
-				if !known {
-					if i, places[field.Name], g.header = len(g.header), len(g.header), append(g.header, field.Name); i == text.MaxColumns {
-						return place{f, line}.fault("the objects have over the limit of %d different fields", text.MaxColumns)
-					}
-				}
-				for len(cells) <= i {
-					cells, seenAt = append(cells, ""), append(seenAt, 0)
-				}
-				if seenAt[i] == n {
-					return place{f, line}.fault("the object has the field %q twice", field.Name)
-				}
-				cells[i], seenAt[i] = field.Text(), n
-			}
-			return visit(text.Row{Line: line, Cells: cells})
-		})
+// namesIn returns the cells that name columns, and whether one of those is central to a table.
+func (s *headerSearch) namesIn(cells []string) (known map[string]bool, central bool) {
+	known = map[string]bool{}
+	for _, name := range cells {
+		f, isColumn := fieldOfHeader(name)
+		if isColumn || s.mapped[bare(name)] {
+			known[bare(name)] = true
+			central = central || !isColumn || f == colQuestion || f == colProbability
+		}
 	}
-	return g, g.rows(ctx, func(text.Row) error { return nil })
+	return known, central
 }
 
-// screen says why a CSV row is to be skipped, or refused, whatever its values.
-func (g *grid) screen(cells []string) (skip string, err error) {
-	switch n := len(g.header); {
-	case g.delimiter == 0:
-	case len(cells) > n && slices.ContainsFunc(cells[n:], func(cell string) bool { return cell != "" }):
+func (s *headerSearch) grid() *grid {
+	return &grid{header: s.row.Cells, line: s.row.Line, titles: s.titles}
+}
+
+// noHeader refuses a file, which begins with the given text, for want of a header.
+func (s *headerSearch) noHeader(f *file, begins string) error {
+	advice := "add a header row, or map yours, as in --column probability=HEADER"
+	if len(s.mapped) > 0 {
+		advice = "none of the headers that the flags name is there either, so check their spelling"
+	}
+	return f.line(1).fault("no header names a column such as question, probability or outcome (the file begins %.100q): %s", begins, advice)
+}
+
+// screen says why a row is to be skipped, or refused, whatever its values.
+func (g *grid) screen(row text.Row) (skip string, err error) {
+	cells, n := row.Cells, len(g.header)
+	switch {
+	case g.line == 0:
+	case g.delimiter != 0 && len(cells) > n && slices.ContainsFunc(cells[n:], func(cell string) bool { return cell != "" }):
 		return "", fmt.Errorf("the row has %d cells and the header %d: put quotes around a cell that holds %q", len(cells), n, g.delimiter)
 	case len(cells) == n && cells[n-1] == g.header[n-1] && slices.Equal(cells[1:], g.header[1:]) && bare(cells[0]) == bare(g.header[0]):
 		return "repeated header", nil
 	case len(cells) == 1 && n > 1 && strings.HasPrefix(cells[0], "#"):
 		return "comment", nil
-	case len(cells) == 1 && n > 2:
+	case g.delimiter != 0 && len(cells) == 1 && n > 2:
 		return "", fmt.Errorf("the row has one cell, %.60q, and the header %d: remove it, or begin it with # if it is a note", cells[0], n)
+	case g.isShort(cells) && row.Unended:
+		return "", fmt.Errorf("the file looks cut off: its last row has %d cells and the header %d, and no line end follows; "+
+			"if the row is whole, end its line", len(cells), n)
 	}
 	return "", nil
+}
+
+// isShort reports whether a row of text stops before a column that has a name.
+func (g *grid) isShort(cells []string) bool {
+	return g.delimiter != 0 && len(cells) < len(g.header) &&
+		slices.ContainsFunc(g.header[len(cells):], func(name string) bool { return name != "" })
 }

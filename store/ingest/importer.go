@@ -4,12 +4,9 @@ import (
 	"cmp"
 	"context"
 	"fmt"
-	"maps"
 	"slices"
-	"time"
 
 	"golang.org/x/text/encoding"
-	"golang.org/x/text/encoding/htmlindex"
 
 	"github.com/scorebook/scorebook/store"
 	"github.com/scorebook/scorebook/store/record"
@@ -24,13 +21,18 @@ type reader interface {
 	deliver() error
 }
 
+const skipUnknownQuestion = "question not in the store"
+
 type importer struct {
 	ctx      context.Context
 	opts     Options
 	encoding encoding.Encoding
+	mapped   map[string]bool // the bare forms of the headers that the options name
+	flags    flagSet
 
 	files   []*file
-	readers []reader // one for each file
+	readers []reader      // one for each file
+	logs    []*store.Book // the exports among them, restored
 	batch   *store.Batch
 	account Account
 	refusal RefusedError
@@ -40,77 +42,80 @@ type importer struct {
 	order     []*question      // in which they were first named
 	rounds    map[string]place // those of ForecastBench whose resolution sets were read
 	met       map[int64]uint64 // a bit for the position of each stored forecast that a row has matched
+
+	// These hold the keys of questions that there is something to say about.
+	formerOutcomes, lackingLabels []string
 }
 
 func newImporter(ctx context.Context, opts Options) (*importer, error) {
+	if err := opts.check(); err != nil {
+		return nil, err
+	}
+	textEncoding, err := opts.textEncoding()
+	if err != nil {
+		return nil, err
+	}
 	im := &importer{
-		ctx: ctx, opts: opts, encoding: encoding.Nop,
-		account:   Account{Skipped: map[string]int{}, Changes: []Change{}, Missing: []string{}, Notes: []string{}, Cautions: []string{}},
+		ctx: ctx, opts: opts, encoding: textEncoding, mapped: opts.mappedHeaders(), flags: flagsOf(&opts),
+		account:   Account{Skipped: map[string]int{}, Changes: []Change{}, Missing: []string{}, Notes: []string{}, Warnings: []string{}, Cautions: []string{}},
 		questions: map[string]*question{}, rounds: map[string]place{}, met: map[int64]uint64{},
 	}
-	im.opts.Zone = cmp.Or(opts.Zone, time.UTC)
-	for _, column := range slices.Concat(slices.Sorted(maps.Keys(opts.Columns)), slices.Sorted(maps.Keys(opts.Set))) {
-		if _, ok := column.field(); !ok {
-			return nil, badOption("%q is not a column: they are %v", column, columnNames())
-		}
-	}
-	switch {
-	case !slices.Contains([]Format{"", CSV, TSV, JSONLines, JSONArray, ForecastBench, ProphetArena}, opts.Format):
-		return nil, badOption("the format %q is not csv, tsv, jsonl, json, forecastbench or prophet", opts.Format)
-	case !slices.Contains([]DateOrder{"", DayFirst, MonthFirst, YearFirst}, opts.DateOrder):
-		return nil, badOption("the date order %q is not dmy, mdy or ymd", opts.DateOrder)
-	case !slices.Contains([]Decimal{"", DecimalPoint, DecimalComma}, opts.Decimal):
-		return nil, badOption("the decimal mark %q is not point or comma", opts.Decimal)
-	case opts.NewMeaning && opts.Correct == "":
-		return nil, badOption("--new-meaning needs --correct REASON")
-	case opts.Encoding != "":
-		named, err := htmlindex.Get(opts.Encoding)
-		if err != nil {
-			return nil, badOption("%q is not an encoding, such as windows-1252 or utf-16le", opts.Encoding)
-		}
-		if name, _ := htmlindex.Name(named); name != "utf-8" { // whose decoder would hide bad bytes
-			im.encoding = named
-		}
-	}
+	im.opts.Zone = plainZone(opts.Zone)
 	return im, nil
 }
 
-func (im *importer) closeFiles() {
+func (im *importer) close() {
 	for _, f := range im.files {
 		f.close()
 	}
+	for _, book := range im.logs {
+		_ = book.Close() // It is temporary.
+	}
+	im.files, im.logs = nil, nil
 }
 
 // prepare does all that needs no store, before the write begins.
 func (im *importer) prepare(sources []Source) error {
 	for _, source := range sources {
-		f, err := source.open(im.encoding)
-		if err != nil {
+		if err := im.open(source); err != nil {
 			return err
 		}
-		im.files = append(im.files, f)
+	}
+	for _, f := range im.files {
 		r, err := im.readerOf(f)
 		if err != nil {
 			return im.conclude(f, err)
 		}
 		im.readers = append(im.readers, r)
 	}
-	if err := im.checkMappings(); err != nil {
+	if err := im.checkFlags(); err != nil {
+		return err
+	}
+	if err := im.passTables((*table).check); err != nil {
 		return err
 	}
 	return im.pass(reader.describe)
 }
 
 func (im *importer) readerOf(f *file) (reader, error) {
-	format, err := f.sniff(im.ctx)
+	format, err := f.sniff(im.ctx, im.mapped)
 	if err != nil {
 		return nil, err
+	}
+	isBinary := format == Parquet || format == Workbook
+	if given := im.opts.Format; given != "" && given != format && (isBinary || format == export) {
+		return nil, place{file: f}.fault("--format says %s, and the file is %s", given, format)
+	}
+	if !isBinary {
+		im.flags.use("--encoding")
 	}
 	switch format = cmp.Or(im.opts.Format, format); format {
 	case ForecastBench:
 		return newForecastBench(im, f)
 	case ProphetArena:
-		return &prophet{im, f}, nil
+		return newProphet(im, f)
+	case export:
+		return newOtherLog(im, f)
 	}
 	return newTable(im, f, format)
 }
@@ -124,29 +129,30 @@ func (im *importer) pass(step func(reader) error) error {
 	return nil
 }
 
-func (im *importer) write(book *store.Book, fill func(*store.Batch) error) error {
-	if im.opts.DryRun {
-		return book.Rehearse(im.ctx, fill)
-	}
-	return book.Write(im.ctx, fill)
+func (im *importer) passTables(step func(*table) error) error {
+	return im.pass(func(r reader) error {
+		if t, ok := r.(*table); ok {
+			return step(t)
+		}
+		return nil
+	})
 }
 
 func (im *importer) run(batch *store.Batch) error {
 	im.batch = batch
 	for _, q := range im.order {
-		if err := im.note(q.at, im.settleQuestion(q)); err != nil {
+		if err := im.keepFault(q.at, im.reconcileQuestion(q)); err != nil {
 			return err
 		}
 	}
 	if err := im.pass(reader.deliver); err != nil {
 		return err
 	}
-	for _, q := range im.order {
-		if q.outcome != nil {
-			if err := im.note(q.outcome.at, im.settleOutcome(q)); err != nil {
-				return err
-			}
-		}
+	if err := im.passTables((*table).placeOutcomes); err != nil {
+		return err
+	}
+	if err := im.reconcileOutcomes(); err != nil {
+		return err
 	}
 	if len(im.refusal.Faults) == 0 || im.opts.DryRun {
 		if err := im.findMissing(); err != nil {
@@ -156,20 +162,47 @@ func (im *importer) run(batch *store.Batch) error {
 	if len(im.refusal.Faults) > 0 {
 		return &im.refusal
 	}
+	if err := im.pass(recordOrigin); err != nil {
+		return err
+	}
 	im.noteSurprises()
 	return nil
 }
 
-// noteSurprises points out what a slip of typing would have caused.
+func (im *importer) reconcileOutcomes() error {
+	for _, q := range im.order {
+		if q.marks != nil {
+			if err := im.keepFault(q.at, im.answerFromMarks(q)); err != nil {
+				return err
+			}
+		}
+		if q.outcome != nil {
+			if err := im.keepFault(q.outcome.at, im.reconcileOutcome(q)); err != nil {
+				return err
+			}
+		}
+	}
+	return nil
+}
+
+// noteSurprises points out what a slip of typing, or an old file, would have caused.
 func (im *importer) noteSurprises() {
 	account := &im.account
-	strangers := slices.DeleteFunc(im.order, func(q *question) bool { return !q.fresh || q.fields != nil })
-	if len(strangers) > 0 && im.batch.Before().Size() > 0 {
+	undescribed := slices.DeleteFunc(im.order, func(q *question) bool { return !q.fresh || q.fields != nil })
+	if len(undescribed) > 0 && im.batch.Before().Size() > 0 {
 		account.Notes = append(account.Notes, fmt.Sprintf("questions that the store lacked were made from their keys alone: %d, such as %q; "+
-			"keys must match exactly, and --dry-run shows this without writing", len(strangers), strangers[0].key))
+			"keys must match exactly, and --dry-run shows this without writing", len(undescribed), undescribed[0].key))
 	}
 	if slices.ContainsFunc(account.Changes, func(c Change) bool { return c.Kind != record.KindOutcome }) {
 		account.Notes = append(account.Notes, "a forecast or question that is corrected after its outcome is scored as it was, "+
-			"unless the evaluation has --accept-late-corrections")
+			"unless the evaluation has --accept-late-corrections; if an import was a mistake, 'fork NEW --before WRITE' leaves it behind")
+	}
+	if keys := im.formerOutcomes; keys != nil {
+		account.Warnings = append(account.Warnings, fmt.Sprintf("outcomes that repeat those of a question's earlier meaning stay with that meaning: "+
+			"%d, such as %q; if they answer the new one, give --correct REASON --new-meaning", len(keys), keys[0]))
+	}
+	if keys := im.lackingLabels; keys != nil {
+		account.Warnings = append(account.Warnings, fmt.Sprintf("rows use labels that their stored question lacks, and are excluded as unknown_label: "+
+			"%d questions, such as %q; --correct REASON adds the labels", len(keys), keys[0]))
 	}
 }

@@ -1,6 +1,6 @@
 // Package ingest turns the files that people have into records: tables (CSV,
-// TSV, JSON Lines, JSON arrays), ForecastBench's sets and Prophet Arena's tasks.
-// doc/files.md describes them.
+// JSON, Parquet and xlsx, packed or not), the files of ForecastBench and Prophet
+// Arena, and the exports of other logs. doc/files.md describes them.
 //
 // Importing is safe to repeat. Rows are compared with the current value of
 // their slots, so the same file again appends nothing, and a changed row is
@@ -14,7 +14,6 @@ package ingest
 import (
 	"context"
 	"errors"
-	"fmt"
 	"time"
 
 	"github.com/scorebook/scorebook/store"
@@ -24,7 +23,8 @@ import (
 // reads ordinary files and refuses changes.
 type Options struct {
 	Format Format // by default each file's is told from its content
-	// Columns gives the header from which a column is taken, or several joined by "+".
+	// Columns gives the header from which a column is taken, or several joined by
+	// "+". A path such as "forecast.probability" reaches into a cell that holds JSON.
 	Columns map[Column]string
 	// Set gives a column one value in every row.
 	Set       map[Column]string
@@ -33,6 +33,18 @@ type Options struct {
 	Decimal   Decimal        // likewise
 	Zone      *time.Location // of times that name none, and of the end of a deadline's day; nil is UTC
 	Encoding  string         // of text with no byte-order mark, such as "windows-1252"; empty is UTF-8
+
+	// Where keeps the rows of which every condition holds. An expression is over the
+	// file's own headers, and is recorded in the log with how many rows it left out.
+	Where []string
+	// Derive computes a column by an expression, which is recorded likewise.
+	Derive map[Column]string
+	// Labels gives the header that holds each label's probability, where a row is a whole distribution.
+	Labels map[string]string
+	// Forecasters lists headers that each hold the probabilities of the forecaster that they name.
+	Forecasters []string
+	// Sheet names the sheet of a workbook that has several.
+	Sheet string
 
 	// Correct is a reason. With it, rows that differ from the store become corrections.
 	Correct string
@@ -49,10 +61,12 @@ type Format string
 
 // The formats.
 const (
-	CSV           Format = "csv" // with commas, semicolons, tabs or bars
+	CSV           Format = "csv" // with commas, semicolons, tabs, bars or spaces
 	TSV           Format = "tsv"
 	JSONLines     Format = "jsonl"
 	JSONArray     Format = "json"
+	Parquet       Format = "parquet"
+	Workbook      Format = "xlsx"
 	ForecastBench Format = "forecastbench"
 	ProphetArena  Format = "prophet"
 )
@@ -83,19 +97,57 @@ var ErrOptions = errors.New("bad option")
 // order. If they are refused, the error is a [*RefusedError], and the account
 // still lists the changes that were found.
 func Import(ctx context.Context, book *store.Book, opts Options, sources ...Source) (Account, error) {
-	im, err := newImporter(ctx, opts)
-	if err != nil {
+	prepared, err := Prepare(ctx, opts, sources...)
+	if errors.Is(err, ErrOptions) {
 		return Account{}, err
 	}
-	defer im.closeFiles()
-	if err := im.prepare(sources); err != nil {
-		// Through Write, so that a book made for this import knows that it is not wanted.
-		return Account{}, im.write(book, func(*store.Batch) error { return err })
+	if err != nil {
+		// This goes through a write, so that a book made for the import knows that it is not wanted.
+		return Account{}, opts.write(ctx, book, func(*store.Batch) error { return err })
 	}
-	err = im.write(book, im.run)
-	return im.account, err
+	defer prepared.Close()
+	return prepared.Import(book)
 }
 
-func badOption(format string, args ...any) error {
-	return fmt.Errorf("%w: %s", ErrOptions, fmt.Sprintf(format, args...))
+// A Prepared import has read all that it must wait for, and has not yet touched a store.
+type Prepared struct {
+	im   *importer
+	used bool
+}
+
+// Prepare does the part of [Import] that needs no store, so that nobody holds one
+// while a pipe is slow. The context bounds [Prepared.Import] too. The caller must close the result.
+func Prepare(ctx context.Context, opts Options, sources ...Source) (*Prepared, error) {
+	im, err := newImporter(ctx, opts)
+	if err != nil {
+		return nil, err
+	}
+	if err := im.prepare(sources); err != nil {
+		im.close()
+		return nil, err
+	}
+	return &Prepared{im: im}, nil
+}
+
+// Import does the rest of [Import]. It can be called once.
+func (p *Prepared) Import(book *store.Book) (Account, error) {
+	if p.used {
+		return Account{}, errors.New("a prepared import can be run only once, before it is closed")
+	}
+	p.used = true
+	err := p.im.opts.write(p.im.ctx, book, p.im.run)
+	return p.im.account, err
+}
+
+// Close lets go of the files, and removes the temporary ones.
+func (p *Prepared) Close() {
+	p.used = true
+	p.im.close()
+}
+
+func (o *Options) write(ctx context.Context, book *store.Book, fill func(*store.Batch) error) error {
+	if o.DryRun {
+		return book.Rehearse(ctx, fill)
+	}
+	return book.Write(ctx, fill)
 }

@@ -124,7 +124,7 @@ func TestRefusalsNameTheCause(t *testing.T) {
 		"3 cells and the header 2":      "question,p\nq,0,5\n",
 		"line 2: a quote is not closed": "question,text\nq,\"open\nr,shut\n",
 		"--encoding":                    "question,p\nZo\xeb,0.5\n",
-		"save it as CSV":                "PK\x03\x04",
+		"not a valid zip file":          "PK\x03\x04",
 		"another cluster":               "question,cluster\nq,a\nq,b\n",
 		"two probabilities":             "question,label,p\nq,a,0.5\nq,A,0.6\nq,b,0.5\n",
 		"line 2: the object has the":    "{\"question\":\"q\",\"p\":1}\n{\"question\":\"q\",\"p\":0.5,\"p\":0.6}",

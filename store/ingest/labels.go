@@ -48,23 +48,35 @@ func (s *labelSet) match(label string) (string, bool) {
 	return label, false
 }
 
-func (s *labelSet) same(labels []string) bool {
-	for _, label := range labels {
-		if _, ok := s.match(label); !ok {
-			return false
-		}
+// matchWinner is match that also takes 2.0 for the label 2, as a data frame writes a column of numbers with blanks.
+func (s *labelSet) matchWinner(label string) string {
+	own, ok := s.match(label)
+	whole, isWhole := strings.CutSuffix(label, ".0")
+	if !ok && isWhole && s.spelling[whole] != "" {
+		return s.spelling[whole]
 	}
-	return len(labels) == len(s.list)
+	return own
 }
 
-// respelled returns the set of a question's own labels.
-func (s *labelSet) respelled(own []string) *labelSet {
+// unknown returns those of labels that the set lacks.
+func (s *labelSet) unknown(labels []string) (lacking []string) {
+	for _, label := range labels {
+		if _, ok := s.match(label); !ok {
+			lacking = append(lacking, label)
+		}
+	}
+	return lacking
+}
+
+func (s *labelSet) same(labels []string) bool {
+	return len(labels) == len(s.list) && s.unknown(labels) == nil
+}
+
+// exactLabels returns the set of a question's own labels.
+func exactLabels(own []string) *labelSet {
 	set := new(labelSet)
 	for _, label := range own {
 		set.insert(label)
-	}
-	if s != nil {
-		set.inFiles = len(s.list)
 	}
 	return set
 }

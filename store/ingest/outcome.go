@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"path/filepath"
 	"reflect"
+	"slices"
 	"strings"
 
 	"github.com/scorebook/scorebook/store"
@@ -13,10 +14,13 @@ import (
 
 // An outcome is what the files say of one.
 type outcome struct {
-	answer  record.Answer // nil if they give only a known-at
-	knownAt record.Time
-	at      place
-	text    string // of the answer, so that a repeat need not be read again
+	answer   record.Answer // nil if they give only a known-at
+	knownAt  record.Time
+	at       place
+	text     string // of the answer, so that a repeat need not be read again
+	evidence []record.ID
+	// repeats is set where a source repeats an outcome for each later date, so that the earliest is when it was known.
+	repeats bool
 }
 
 // answer takes what one row says about an outcome.
@@ -28,26 +32,33 @@ func (q *question) answer(said outcome) error {
 		return nil
 	}
 	if o.answer == nil && said.answer != nil {
-		o.answer, o.at = said.answer, said.at
+		o.answer, o.text, o.at = said.answer, strings.Clone(said.text), said.at
 	}
 	if said.answer != nil && !reflect.DeepEqual(said.answer, o.answer) {
 		advice := "give it one"
 		if q.questionType() == record.Categorical {
-			advice = "with labels, every row's outcome is the winning label, not 1 or 0"
+			advice = "with labels, the outcome column holds the winning label on every row, or else only 1 and 0"
 		}
 		return said.at.fault("question %q has two outcomes: %v here, and %v at %v: %s", q.key, said.answer, o.answer, o.at, advice)
 	}
-	if o.knownAt = cmp.Or(o.knownAt, said.knownAt); o.knownAt != cmp.Or(said.knownAt, o.knownAt) {
+	o.knownAt = cmp.Or(o.knownAt, said.knownAt)
+	switch {
+	case said.knownAt.IsZero() || said.knownAt == o.knownAt:
+	case said.repeats && o.repeats:
+		if said.knownAt.Earliest().Before(o.knownAt.Earliest()) {
+			o.knownAt = said.knownAt
+		}
+	default:
 		return said.at.fault("question %q has two times for known_at: %v here, and %v on an earlier row", q.key, said.knownAt, o.knownAt)
 	}
 	return nil
 }
 
-func (im *importer) settleOutcome(q *question) (err error) {
+func (im *importer) reconcileOutcome(q *question) (err error) {
 	if q.id.IsZero() {
 		return nil
 	}
-	said := record.Outcome{Question: q.id, Answer: q.outcome.answer, KnownAt: q.outcome.knownAt}
+	said := record.Outcome{Question: q.id, Answer: q.outcome.answer, KnownAt: q.outcome.knownAt, Evidence: q.outcome.evidence}
 	var state store.State
 	if !q.fresh {
 		if state, err = im.batch.Current(record.SlotOf(said)); err != nil {
@@ -62,11 +73,54 @@ func (im *importer) settleOutcome(q *question) (err error) {
 		}
 		said.Answer = stored.Answer
 	}
-	if said.KnownAt = cmp.Or(said.KnownAt, stored.KnownAt); reflect.DeepEqual(said.Answer, stored.Answer) {
+	if state.Value == nil {
+		if old, err := im.answeredFormerly(q, said); old || err != nil {
+			return err
+		}
+	}
+	// The first release stored such words as "void" and "2.0" as labels, and the same file must change nothing.
+	if reflect.DeepEqual(stored.Answer, record.Labels{q.outcome.text}) {
+		said.Answer = stored.Answer
+	}
+	said.KnownAt = cmp.Or(said.KnownAt, stored.KnownAt)
+	if reflect.DeepEqual(said.Answer, stored.Answer) {
 		said.Evidence = stored.Evidence
 	}
 	_, err = im.put(said, state, q, q.outcome.at)
 	return err
+}
+
+// answeredFormerly reports whether an outcome is stored under an earlier meaning
+// of its question, so that an old file cannot answer the new one with it.
+func (im *importer) answeredFormerly(q *question, said record.Outcome) (bool, error) {
+	if q.fresh || q.worded || im.opts.NewMeaning {
+		return false, nil
+	}
+	log := im.batch.Before()
+	for _, former := range q.formerly {
+		state, err := log.Current(record.SlotOf(record.Outcome{Question: former.Meaning}))
+		if err != nil {
+			return false, err
+		}
+		if state.Value == nil {
+			continue
+		}
+		history, err := log.History(state.Newest)
+		if err != nil {
+			return false, err
+		}
+		if slices.ContainsFunc(history, func(s store.State) bool { return sameOutcome(said, s.Value) }) {
+			im.account.Present++
+			im.formerOutcomes = append(im.formerOutcomes, q.key)
+			return true, nil
+		}
+	}
+	return false, nil
+}
+
+func sameOutcome(said record.Outcome, value record.Record) bool {
+	stored, _ := value.(record.Outcome)
+	return reflect.DeepEqual(said.Answer, stored.Answer) && (said.KnownAt.IsZero() || said.KnownAt == stored.KnownAt)
 }
 
 // findMissing looks for stored outcomes that a file should have and does not.
@@ -85,7 +139,8 @@ func (im *importer) findMissing() error {
 		if !state.Standing() {
 			continue
 		}
-		if im.account.Missing = append(im.account.Missing, q.key); im.opts.WithdrawMissing {
+		im.account.Missing = append(im.account.Missing, q.key)
+		if im.opts.WithdrawMissing {
 			reason := cmp.Or(im.opts.Correct, fmt.Sprintf("missing from %s", filepath.Base(q.at.file.name)))
 			if _, err := im.batch.Add(record.Withdraw(state.Newest, reason)); err != nil {
 				return err

@@ -1,7 +1,9 @@
 package ingest
 
 import (
+	"slices"
 	"strings"
+	"time"
 
 	"github.com/scorebook/scorebook/store"
 	"github.com/scorebook/scorebook/store/record"
@@ -11,15 +13,19 @@ import (
 type question struct {
 	key     string
 	at      place            // where it was first named
-	fields  *record.Question // what the files say, and once settled what stands; nil if only the key
+	fields  *record.Question // what the files say, and once reconciled what stands; nil if only the key
 	labels  *labelSet        // if it is categorical
 	outcome *outcome         // what the files say
+	extras  *record.Question // what they say in fields that the first release did not read
+	marks   map[string]bool  // whether each label won, where rows say so
 
-	id            record.ID   // that forecasts and outcomes name; zero until it is settled
-	formerly      []record.ID // the meanings that it had before
-	fresh         bool        // whether this import began its meaning
-	probabilities bool        // whether a row gives it a plain probability
-	blank         bool        // whether a row leaves its outcome blank
+	id            record.ID     // that forecasts and outcomes name; zero until it is reconciled
+	formerly      []store.State // the meanings that it had before
+	worded        bool          // whether the files give a text that none of those had
+	typed         bool          // whether the files state its type, where a table only suggests it
+	fresh         bool          // whether this import began its meaning
+	probabilities bool          // whether a row gives it a plain probability
+	blank         bool          // whether a row leaves its outcome blank
 }
 
 func (q *question) questionType() record.QuestionType {
@@ -51,7 +57,8 @@ func (im *importer) describe(said record.Question, at place) (*question, error) 
 		if q.labels == nil {
 			q.labels = new(labelSet)
 		}
-		if q.labels.add(label); len(q.labels.list) > record.MaxLabels {
+		q.labels.add(label)
+		if len(q.labels.list) > record.MaxLabels {
 			return q, at.fault("question %q has over the limit of %d labels", q.key, record.MaxLabels)
 		}
 	}
@@ -59,6 +66,16 @@ func (im *importer) describe(said record.Question, at place) (*question, error) 
 		q.fields.Type = record.Numeric
 	}
 	return q, nil
+}
+
+// describeWhole takes a question as another log had it, with its type and its labels.
+func (im *importer) describeWhole(said record.Question, at place) error {
+	q, err := im.describe(said, at)
+	q.typed = true
+	if err == nil && said.Type == record.Categorical {
+		q.labels.declared = exactLabels(said.Labels)
+	}
+	return err
 }
 
 // resolve returns the question with a key, ready for forecasts and outcomes.
@@ -73,70 +90,128 @@ func (im *importer) resolve(key string, at place, create bool) (*question, error
 		}
 	}
 	q := im.question(key, at)
-	return q, im.settleQuestion(q)
+	return q, im.reconcileQuestion(q)
 }
 
-// settleQuestion appends the question, or compares it with the stored one.
-func (im *importer) settleQuestion(q *question) (err error) {
-	said, keyOnly := record.Question{Key: q.key}, q.fields == nil
-	if !keyOnly {
-		said = *q.fields
-	}
-	if q.labels != nil {
-		if said.Type, said.Labels = record.Categorical, q.labels.list; q.labels.declared != nil {
-			said.Labels = q.labels.declared.list
-		}
-	} else if q.probabilities {
-		said.Type = record.Binary
-	}
+// reconcileQuestion appends the question, or compares it with the stored one.
+func (im *importer) reconcileQuestion(q *question) (err error) {
+	said, keyOnly := q.said(), q.fields == nil
 	var state store.State
-	if im.batch.Before().Size() > 0 { // this import adds each key once
+	if im.batch.Before().Size() > 0 { // This import adds each key once.
 		if state, err = im.batch.Current(record.SlotOf(said)); err != nil {
 			return err
 		}
 	}
-	if stored, ok := state.Value.(record.Question); ok {
-		fillQuestion(&said, &stored)
-		// A table's labels are only those that its rows happen to use.
-		if q.labels == nil || (stored.Type == record.Categorical && (q.labels.declared == nil || q.labels.declared.same(stored.Labels))) {
-			said.Type, said.Labels = stored.Type, stored.Labels
+	stored, isStored := state.Value.(record.Question)
+	if isStored && stored.ID() != state.Meaning {
+		if err := im.findFormerMeanings(q, said, state); err != nil {
+			return err
 		}
+	}
+	im.addExtras(q, &said, state)
+	if isStored {
+		im.completeFrom(q, &said, stored)
 		// Naming a question does not reinstate it. Changing it does, and says so.
 		state.Withdrawn = state.Withdrawn && record.Changes(stored, said) != ""
-		if stored.ID() != state.Meaning {
-			if q.formerly, err = formerMeanings(im.batch.Before(), state.Meaning); err != nil {
-				return err
-			}
-		}
 	}
 	if !keyOnly || said.Type != record.Binary {
 		q.fields = new(said)
 	}
 	if said.Type == record.Categorical {
-		q.labels = q.labels.respelled(said.Labels)
+		own := exactLabels(said.Labels)
+		if q.labels != nil {
+			own.inFiles = len(q.labels.list)
+		}
+		q.labels = own
 	}
-	if state.Value != nil && keyOnly {
-		q.id = state.Meaning // the files only name it
+	q.id = state.Meaning
+	if isStored && keyOnly {
 		return nil
 	}
 	id, err := im.put(said, state, q, q.at)
-	if q.id = state.Meaning; !id.IsZero() && (state.Value == nil || im.opts.NewMeaning) {
+	if !id.IsZero() && (!isStored || im.opts.NewMeaning) {
 		q.id, q.fresh = id, true
 	}
 	return err
 }
 
-// formerMeanings returns the records that began a question's meanings before the current one.
-func formerMeanings(log store.Snapshot, current record.ID) (ids []record.ID, err error) {
-	chain, err := log.Chain(current)
-	for _, entry := range chain {
-		r, err := entry.Record()
-		if err != nil || entry.ID == current {
-			return ids, err
-		}
-		if correction, ok := r.(record.Correction); !ok || correction.NewMeaning {
-			ids = append(ids, entry.ID)
-		}
+// said returns the question as the files alone have it.
+func (q *question) said() record.Question {
+	said := record.Question{Key: q.key}
+	if q.fields != nil {
+		said = *q.fields
 	}
-	return ids, err
+	switch {
+	case q.labels != nil && q.labels.declared != nil:
+		said.Type, said.Labels = record.Categorical, q.labels.declared.list
+	case q.labels != nil:
+		said.Type, said.Labels = record.Categorical, q.labels.list
+	case q.probabilities:
+		said.Type = record.Binary
+	}
+	return said
+}
+
+func (im *importer) findFormerMeanings(q *question, said record.Question, state store.State) error {
+	history, err := im.batch.Before().History(state.Newest)
+	if err != nil {
+		return err
+	}
+	meanings := history.Meanings()
+	q.formerly = meanings[:len(meanings)-1]
+	q.worded = said.Text != "" && !slices.ContainsFunc(q.formerly, func(former store.State) bool {
+		asked, _ := former.Value.(record.Question)
+		return asked.Text == said.Text
+	})
+	return nil
+}
+
+// addExtras adds the fields that the first release did not read, unless the
+// question is stored with none of them: the same file must then change nothing.
+func (im *importer) addExtras(q *question, said *record.Question, state store.State) {
+	if q.extras == nil {
+		return
+	}
+	stored, isStored := state.Value.(record.Question)
+	plain := *said
+	plain.Type, plain.Labels = stored.Type, stored.Labels
+	fillQuestion(said, q.extras)
+	whole := *said
+	whole.Type, whole.Labels = stored.Type, stored.Labels
+	if isStored && record.Changes(stored, plain) == "" && record.Changes(stored, whole) != "" {
+		plain.Type, plain.Labels = said.Type, said.Labels
+		*said = plain
+		im.account.Skipped["fields of a task that is stored without them, which 'correct' can add"]++
+	}
+}
+
+// completeFrom fills in from the stored question what the files leave open.
+func (im *importer) completeFrom(q *question, said *record.Question, stored record.Question) {
+	fillQuestion(said, &stored)
+	said.Deadline = sameDeadline(said.Deadline, stored.Deadline)
+	said.GradingDeadline = sameDeadline(said.GradingDeadline, stored.GradingDeadline)
+	switch {
+	case q.labels == nil && q.typed:
+	case q.labels == nil:
+		said.Type, said.Labels = stored.Type, stored.Labels
+	case stored.Type != record.Categorical:
+	case q.labels.declared == nil: // A table's labels are only those that its rows happen to use.
+		unknown := exactLabels(stored.Labels).unknown(said.Labels)
+		said.Labels = stored.Labels
+		if im.opts.Correct != "" {
+			said.Labels = slices.Concat(stored.Labels, unknown)
+		} else if unknown != nil {
+			im.lackingLabels = append(im.lackingLabels, q.key)
+		}
+	case q.labels.declared.same(stored.Labels):
+		said.Labels = stored.Labels
+	}
+}
+
+// sameDeadline returns stored if it is the last moment of the day that was said, in UTC, and otherwise what was said.
+func sameDeadline(said, stored record.Time) record.Time {
+	if said.IsDay() && endOfDay(said, time.UTC) == stored {
+		return stored
+	}
+	return said
 }

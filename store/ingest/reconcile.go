@@ -18,7 +18,7 @@ func (im *importer) put(r record.Record, state store.State, q *question, at plac
 		}
 		return receipt.ID, err
 	}
-	change := Change{File: at.file.name, Line: at.line, Kind: r.Kind(), Question: q.key}
+	change := Change{File: at.file.name, Line: at.Line, Kind: r.Kind(), Question: q.key}
 	if _, err := record.Encode(nil, r); err != nil {
 		return record.ID{}, err
 	}
@@ -54,9 +54,10 @@ func (im *importer) put(r record.Record, state store.State, q *question, at plac
 // forecast appends f, or compares it with the stored one. What else its row
 // said, in remarks, is kept as its evidence.
 func (im *importer) forecast(q *question, f *record.Forecast, remarks string, at place) error {
-	if f.Question = q.id; q.id.IsZero() {
-		return nil // its question was refused
+	if q.id.IsZero() {
+		return nil // Its question was refused.
 	}
+	f.Question = q.id
 	if q.fresh && remarks == "" {
 		receipt, err := im.batch.Add(*f)
 		if _, conflict := errors.AsType[*store.ConflictError](err); !conflict {
@@ -78,10 +79,12 @@ func (im *importer) forecast(q *question, f *record.Forecast, remarks string, at
 		if err := im.checkUntimedTwin(q, *f, at); err != nil {
 			return err
 		}
-	} else if repeated := im.meet(state.Position); repeated && f.Output == nil && stored.Output != nil {
-		return twice(q, f, at)
-	} else if fillForecast(f, &stored); repeated && record.Changes(stored, *f) != "" {
-		return twice(q, f, at)
+	} else {
+		repeated, blank := im.meet(state.Position), f.Output == nil && stored.Output != nil
+		fillForecast(f, &stored)
+		if repeated && (blank || record.Changes(stored, *f) != "") {
+			return twice(q, f, at)
+		}
 	}
 	if remarks != "" && (!found || record.Changes(stored, *f) != "") {
 		receipt, err := im.batch.Add(record.Evidence{Content: []byte(remarks), MediaType: "text/plain"})
@@ -114,7 +117,8 @@ func (im *importer) madeFormerly(q *question, f record.Forecast) (bool, error) {
 	if q.fresh {
 		return false, nil // this import gave the new meaning, and its rows are about that
 	}
-	for _, f.Question = range q.formerly {
+	for _, former := range q.formerly {
+		f.Question = former.Meaning
 		state, err := im.batch.Current(record.SlotOf(f))
 		if stored, found := state.Value.(record.Forecast); err != nil || (found && reflect.DeepEqual(stored.Output, f.Output)) {
 			return found, err

@@ -2,11 +2,9 @@ package ingest
 
 import (
 	"cmp"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"math"
-	"slices"
 	"strings"
 	"time"
 
@@ -16,15 +14,18 @@ import (
 
 // A parser reads rows' values. It keeps the first fault of the row in hand.
 type parser struct {
-	opts   *Options
-	layout *layout
-	values values
-	at     place
-	fault  error
+	opts       *Options
+	layout     *layout
+	surveys    *surveys
+	calculator *calculator
 
-	// orders and marks settle an ambiguous value from the rest of the file.
-	orders func(field) cell.Orders
-	marks  func() cell.Marks
+	// These are of the row in hand.
+	cells   []string
+	values  values
+	at      place
+	isShort bool
+	fault   error
+
 	// pointIsDecimal is false where 1.234 may be a thousand and more.
 	pointIsDecimal bool
 
@@ -42,7 +43,7 @@ func (p *parser) fail(f field, err error) {
 }
 
 func (l *layout) fault(at place, f field, value string, err error) Fault {
-	return Fault{File: at.file.name, Line: at.line, Column: l.source(f), Value: fmt.Sprintf("%.200s", value), Message: err.Error()}
+	return at.badValue(l.source(f), value, err)
 }
 
 // word returns a value that is no name, so that NA in it means none.
@@ -71,15 +72,14 @@ func (p *parser) time(f field) record.Time {
 	}
 	t, err := cell.Time(s, givenOrders[p.opts.DateOrder], p.opts.Zone)
 	if errors.Is(err, cell.ErrOrder) {
-		t, err = cell.Time(s, cmp.Or(p.orders(f), cell.AnyOrder), p.opts.Zone)
+		t, err = cell.Time(s, cmp.Or(p.surveys.orders[f](), cell.AnyOrder), p.opts.Zone)
 	}
 	if err != nil {
-		p.fail(f, err)
+		p.fail(f, p.unreadableTime(f, err))
 		return t
 	}
 	if t.IsDay() && p.opts.Zone != time.UTC && (f == colDeadline || f == colGrading) {
-		year, month, day := t.Earliest().Date()
-		t = record.At(time.Date(year, month, day+1, 0, 0, 0, 0, p.opts.Zone).Add(-time.Microsecond))
+		t = endOfDay(t, p.opts.Zone)
 	}
 	if p.times[f] == nil {
 		p.times[f] = map[string]record.Time{}
@@ -88,6 +88,11 @@ func (p *parser) time(f field) record.Time {
 		p.times[f][strings.Clone(s)] = t
 	}
 	return t
+}
+
+func endOfDay(t record.Time, zone *time.Location) record.Time {
+	year, month, day := t.Earliest().Date()
+	return record.At(time.Date(year, month, day+1, 0, 0, 0, 0, zone).Add(-time.Microsecond))
 }
 
 var givenMarks = map[Decimal]cell.Marks{DecimalPoint: cell.Point, DecimalComma: cell.Comma}
@@ -99,7 +104,7 @@ func (p *parser) readNumber(s string) (float64, error) {
 	}
 	x, err := cell.Number(s, marks)
 	if errors.Is(err, cell.ErrMarks) {
-		return cell.Number(s, p.marks())
+		return cell.Number(s, p.surveys.marks())
 	}
 	return x, err
 }
@@ -114,10 +119,19 @@ func (p *parser) number(f field) *float64 {
 		s = strings.TrimSpace(strings.Trim(s, "$"))
 	}
 	x, err := p.readNumber(s)
+	if p.isComputed(f) {
+		x, err = cell.Number(s, cell.Point)
+	}
 	if err != nil {
 		p.fail(f, err)
 	}
 	return &x
+}
+
+// isComputed reports whether a column holds an expression's number, which has a decimal point whatever the file has.
+func (p *parser) isComputed(f field) bool {
+	cells := p.layout.origins[f].cells
+	return len(cells) == 1 && p.calculator.isNumber[cells[0]]
 }
 
 func (p *parser) probability() (float64, bool) {
@@ -129,10 +143,8 @@ func (p *parser) probability() (float64, bool) {
 	switch {
 	case err != nil:
 		p.fail(colProbability, fmt.Errorf("%w: write a probability like 0.25 or 25%%", err))
-	case x > 1 && x <= 100 && !p.opts.Percent && !strings.HasSuffix(s, "%"):
-		p.fail(colProbability, errors.New("a probability is in [0, 1]: if the column holds percentages, give --percent"))
 	case x < 0 || x > 1:
-		p.fail(colProbability, errors.New("a probability is in [0, 1], or from 0% to 100%"))
+		p.fail(colProbability, p.outOfRange(x))
 	}
 	return x, true
 }
@@ -140,11 +152,12 @@ func (p *parser) probability() (float64, bool) {
 // question returns what the row says about its question.
 func (p *parser) question() record.Question {
 	q := record.Question{
-		Key: p.values[colQuestion], Text: p.word(colText), ResolutionRule: p.word(colRule), Cluster: p.values[colCluster],
+		Key: p.values[colQuestion], Text: p.word(colText), ResolutionRule: p.word(colRule), ResolutionSource: p.word(colSource),
+		Cluster: p.values[colCluster], Tags: readTags(p.layout.questionTags, p.cells),
 		Deadline: p.time(colDeadline), GradingDeadline: p.time(colGrading), PeriodStart: p.time(colPeriodStart), PeriodEnd: p.time(colPeriodEnd),
 	}
 	if category := p.values[colCategory]; category != "" {
-		q.Tags = record.Tags{"category": category}
+		new(filler).tags(&q.Tags, record.Tags{"category": category})
 	}
 	if label := p.values[colLabel]; label != "" {
 		q.Labels = []string{label}
@@ -160,20 +173,30 @@ func (p *parser) forecast(f *record.Forecast) (remarks string) {
 	v := &p.values
 	*f = record.Forecast{
 		Forecaster: v[colForecaster], Family: v[colFamily], Run: v[colRun], Sample: v[colSample], Condition: p.word(colCondition),
-		IssuedAt: p.time(colIssued), Cutoff: p.time(colCutoff), Cost: p.number(colCost),
+		IssuedAt: p.time(colIssued), Cutoff: p.time(colCutoff), Cost: p.number(colCost), Tags: readTags(p.layout.forecastTags, p.cells),
 	}
 	if !cell.Missing(v[colType]) {
-		if f.ForecasterType = record.ForecasterType(strings.ToLower(v[colType])); f.ForecasterType != record.Human && f.ForecasterType != record.Agent {
+		f.ForecasterType = record.ForecasterType(strings.ToLower(v[colType]))
+		if f.ForecasterType != record.Human && f.ForecasterType != record.Agent {
 			p.fail(colType, errors.New("it is not human or agent"))
 		}
 	}
 	if ms := p.number(colLatency); ms != nil {
-		if f.Latency = new(time.Duration(math.Round(*ms * float64(time.Millisecond)))); *ms < 0 || *ms > 1e12 {
+		f.Latency = latencyOf(*ms)
+		if *ms < 0 || *ms > 1e12 {
 			p.fail(colLatency, errors.New("it is not a latency in milliseconds"))
 		}
 	}
+	if !cell.Missing(v[colFallback]) {
+		var isTruth bool
+		f.Fallback, isTruth = cell.Truth(v[colFallback])
+		if !isTruth {
+			p.fail(colFallback, errors.New("it is not true or false"))
+		}
+	}
 	var used field
-	if f.Output, used = p.output(); f.Output == nil {
+	f.Output, used = p.output()
+	if f.Output == nil {
 		return ""
 	}
 	for _, other := range [...]field{colPoint, colLower, colUpper, colNarrative, colError} {
@@ -182,6 +205,10 @@ func (p *parser) forecast(f *record.Forecast) (remarks string) {
 		}
 	}
 	return remarks
+}
+
+func latencyOf(milliseconds float64) *time.Duration {
+	return new(time.Duration(math.Round(milliseconds * float64(time.Millisecond))))
 }
 
 // output returns the row's most precise output, and the column that gave it.
@@ -215,61 +242,4 @@ func (p *parser) output() (record.Output, field) {
 		return record.Narrative(p.word(colNarrative)), colNarrative
 	}
 	return nil, 0
-}
-
-// answer reads an outcome, which is nil if it is pending. What the text means
-// depends on the question.
-func (p *parser) answer(s string, q *question) (record.Answer, error) {
-	if q.labels != nil {
-		if label, ok := q.labels.match(s); ok {
-			return record.Labels{label}, nil
-		}
-	}
-	word := strings.ToLower(s)
-	switch {
-	case cell.Missing(s) || word == "pending" || word == "unresolved":
-		return nil, nil
-	case word == string(record.Annulled) || word == string(record.Ambiguous):
-		return record.Void(word), nil
-	case q.questionType() == record.Categorical:
-		winners := record.Labels{s}
-		if strings.HasPrefix(s, "[") && json.Unmarshal([]byte(s), &winners) != nil {
-			winners = record.Labels{s}
-		}
-		return q.winners(winners), nil
-	case q.questionType() == record.Numeric:
-		x, err := p.readNumber(s)
-		if err == nil || errors.Is(err, cell.ErrMarks) {
-			return record.Number(x), err
-		}
-	}
-	switch word {
-	case "yes", "y", "true", "t":
-		return record.Yes, nil
-	case "no", "n", "false", "f":
-		return record.No, nil
-	case "right", "wrong", "correct", "incorrect":
-		return nil, errors.New("it says how the forecast did, not what happened: write yes or no")
-	}
-	x, err := cell.Fraction(s, false)
-	if err != nil || x < 0 || x > 1 {
-		return nil, errors.New("it does not say whether the thing happened: write 1 or 0, yes or no, a fraction, " +
-			"annulled or ambiguous (a winning label needs a question with labels)")
-	}
-	return record.Number(x), nil
-}
-
-// winners returns the labels as the question spells them, or nil for none.
-func (q *question) winners(labels []string) record.Answer {
-	var own record.Labels
-	for _, label := range labels {
-		if q.labels != nil {
-			label, _ = q.labels.match(label)
-		}
-		own = append(own, strings.Clone(label))
-	}
-	if slices.Sort(own); own == nil {
-		return nil
-	}
-	return slices.Compact(own)
 }

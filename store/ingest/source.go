@@ -2,22 +2,22 @@ package ingest
 
 import (
 	"bufio"
-	"bytes"
 	"context"
-	"encoding/json"
+	"encoding/hex"
 	"errors"
 	"fmt"
 	"io"
 	"os"
-	"regexp"
+	"path/filepath"
+	"strings"
 
 	"golang.org/x/text/encoding"
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/runes"
 	"golang.org/x/text/transform"
+	"lukechampine.com/blake3"
 
 	"github.com/scorebook/scorebook/store"
-	"github.com/scorebook/scorebook/store/ingest/internal/text"
 )
 
 // A Source is something to import.
@@ -44,36 +44,33 @@ type file struct {
 	start     []byte // of its text
 }
 
-const sampleSize = 256 << 10
-
-func (s Source) open(enc encoding.Encoding) (*file, error) {
-	f := &file{name: s.name, encoding: enc}
+// open adds a source to the import's files, or else what it unpacks to.
+func (im *importer) open(s Source) error {
+	f := &file{name: s.name, encoding: im.encoding}
 	if s.reader == nil {
 		content, err := os.Open(s.name)
 		if err != nil {
-			return nil, err
+			return err
 		}
 		if info, err := content.Stat(); err == nil && info.Mode().IsRegular() {
 			f.content, f.size = content, info.Size()
-			return f, nil
+			return im.unpack(f, 0, new(expansionOf(f.size)))
 		}
 		defer content.Close()
-		s.reader = content // a pipe, say
+		s.reader = content // It is a pipe or a device.
 	}
-	var err error
-	if f.content, err = os.CreateTemp("", "scorebook-import-"); err != nil {
-		return nil, err
+	err := f.spool(im.ctx, s.reader, maxCopy)
+	if errors.Is(err, errTooLarge) {
+		err = place{file: f}.fault("the input is over the limit of %d GiB for a pipe: save it to a file", maxCopy>>30)
 	}
-	f.temporary = true
-	if f.size, err = io.Copy(f.content, s.reader); err != nil {
-		f.close()
-		return nil, fmt.Errorf("read %s: %w", s.name, err)
+	if err != nil {
+		return im.conclude(f, fmt.Errorf("read %s: %w", s.name, err))
 	}
-	return f, nil
+	return im.unpack(f, 0, new(expansionOf(f.size)))
 }
 
 func (f *file) close() {
-	_ = f.content.Close() // only read, or about to be removed
+	_ = f.content.Close() // It was only read, or is about to be removed.
 	if f.temporary {
 		_ = os.Remove(f.content.Name())
 	}
@@ -81,14 +78,31 @@ func (f *file) close() {
 
 func (f *file) bytes() *io.SectionReader { return io.NewSectionReader(f.content, 0, f.size) }
 
+// stem returns the file's name less its folder and its extension.
+func (f *file) stem() string {
+	base := filepath.Base(f.name)
+	for _, packed := range []string{".gz", ".zst"} {
+		base = strings.TrimSuffix(base, packed)
+	}
+	return strings.TrimSuffix(base, filepath.Ext(base))
+}
+
+// digest returns the BLAKE3 hash of the file's bytes, in hexadecimal.
+func (f *file) digest() (string, error) {
+	hash := blake3.New(32, nil)
+	_, err := io.CopyBuffer(hash, f.bytes(), make([]byte, 1<<20))
+	return hex.EncodeToString(hash.Sum(nil)), err
+}
+
 // text returns the file as UTF-8, from its start. It stops when ctx ends.
 func (f *file) text(ctx context.Context) io.Reader {
-	var r io.Reader = transform.NewReader(&meter{ctx: ctx, file: f, source: bufio.NewReaderSize(f.bytes(), 64<<10)}, unicode.BOMOverride(f.encoding.NewDecoder()))
-	if f.oldMac {
-		r = transform.NewReader(r, runes.If(runes.Predicate(func(r rune) bool { return r == '\r' }),
-			runes.Map(func(rune) rune { return '\n' }), nil))
+	metered := &meter{ctx: ctx, file: f, source: bufio.NewReaderSize(f.bytes(), 64<<10)}
+	decoded := transform.NewReader(metered, unicode.BOMOverride(f.encoding.NewDecoder()))
+	if !f.oldMac {
+		return decoded
 	}
-	return r
+	isReturn := runes.Predicate(func(r rune) bool { return r == '\r' })
+	return transform.NewReader(decoded, runes.If(isReturn, runes.Map(func(rune) rune { return '\n' }), nil))
 }
 
 // A meter reports how much of a file has been read.
@@ -102,63 +116,13 @@ type meter struct {
 func (m *meter) Read(p []byte) (int, error) {
 	const step = 1 << 20
 	n, err := m.source.Read(p)
-	if m.done += int64(n); m.done/step != (m.done-int64(n))/step || (m.done == m.file.size && m.done > step) {
+	before := m.done
+	m.done += int64(n)
+	if m.done/step != before/step || (m.done == m.file.size && m.done > step) {
 		store.Progress{Task: "reading " + m.file.name, Done: m.done, Total: m.file.size}.Report(m.ctx)
 		if m.ctx.Err() != nil {
 			return n, m.ctx.Err()
 		}
 	}
 	return n, err
-}
-
-var (
-	startsJSON    = regexp.MustCompile(`^\s*(\[\s*[\[{\]]|\{)`)
-	startsWrapped = regexp.MustCompile("^\\s*(```|//|#).*\\s+(\\[\\s*)?\\{\\s*\"")
-	// Zip (a workbook), gzip, Parquet and PDF.
-	startsBinary = regexp.MustCompile(`^(PK\x03\x04|\x1f|PAR1|%PDF)`)
-)
-
-// sniff looks at the start of the file, and returns its format.
-func (f *file) sniff(ctx context.Context) (_ Format, err error) {
-	if f.start, err = io.ReadAll(io.LimitReader(f.text(ctx), sampleSize)); err != nil {
-		return "", err
-	}
-	f.oldMac = bytes.ContainsRune(f.start, '\r') && !bytes.ContainsRune(f.start, '\n')
-	whole := place{file: f}
-	switch {
-	case bytes.ContainsRune(f.start, 0) || startsBinary.Match(f.start):
-		return "", whole.fault("this is a workbook or another binary file, not text: save it as CSV " +
-			"(if it is UTF-16 with no byte-order mark, give --encoding utf-16le)")
-	case len(bytes.TrimSpace(f.start)) == 0:
-		return "", whole.fault("the file is empty")
-	case bytes.HasPrefix(f.start, []byte(`{"scorebook_export"`)):
-		return "", whole.fault("this is the export of a store: restore it")
-	case startsWrapped.Match(f.start):
-		return "", place{f, 1}.fault("JSON cannot have a comment or a code fence around it: remove that")
-	case !startsJSON.Match(f.start):
-		return CSV, nil
-	}
-	return f.sniffJSON(ctx), nil
-}
-
-// sniffJSON goes by the first object's fields. If it is malformed, the reader
-// of the format that it most resembles says how.
-func (f *file) sniffJSON(ctx context.Context) Format {
-	format, names := JSONLines, map[string]bool{}
-	_, _ = text.NewJSON(f.text(ctx)).First().Document(func(name string) text.Visitor {
-		if names[name] = true; !isForecastBenchList(name) {
-			return nil
-		}
-		return func(json.RawMessage, int) error {
-			format = ForecastBench
-			return errors.ErrUnsupported // that is enough to tell
-		}
-	})
-	switch {
-	case names["task_id"] && names["outcomes"]:
-		return ProphetArena
-	case names["forecast_due_date"] && (names["questions"] || names["resolutions"] || names["forecasts"]):
-		return ForecastBench // with an empty list
-	}
-	return format
 }

@@ -2,17 +2,9 @@ package ingest
 
 import (
 	"context"
-	"encoding/hex"
 	"errors"
 	"fmt"
-	"io"
-	"maps"
-	"path/filepath"
-	"slices"
-	"strings"
 	"sync"
-
-	"lukechampine.com/blake3"
 
 	"github.com/scorebook/scorebook/store/ingest/internal/cell"
 	"github.com/scorebook/scorebook/store/ingest/internal/text"
@@ -21,43 +13,107 @@ import (
 
 // A table reads a grid whose rows are forecasts, outcomes, questions or all three.
 type table struct {
-	im     *importer
-	file   *file
-	grid   *grid
-	layout *layout
+	im      *importer
+	file    *file
+	grid    *grid
+	headers *headerSet
+	// A wide table has a layout for each column of probabilities, and a row is
+	// read once by each. They agree in all else, for which layout, the first, speaks.
+	layout  *layout
+	layouts []*layout
 
 	digest     string // of the file, if its rows have no keys
 	forecaster string // if it names none
-	orders     [fieldCount]func() cell.Orders
-	marks      func() cell.Marks
-	pending    distributions
-	greatest   map[string]record.Probability // by forecaster, if bare probabilities are percentages
+	surveys
+
+	rows, leftOut int
+	shortLines    []int
+	pending       distributions
+	unplaced      []unplacedOutcome
+	hasWinners    bool                          // whether an outcome was one of its question's labels
+	greatest      map[string]record.Probability // by forecaster, if bare probabilities are percentages
 }
 
-func newTable(im *importer, f *file, format Format) (_ *table, err error) {
-	t := &table{im: im, file: f, greatest: map[string]record.Probability{}}
-	switch format {
-	case CSV:
-		t.grid, err = newCSVGrid(im.ctx, f, ",;\t|", &im.opts)
-	case TSV:
-		t.grid, err = newCSVGrid(im.ctx, f, "\t", &im.opts)
-	default:
-		t.grid, err = newJSONGrid(im.ctx, f)
+// tableOf returns the table that a reader is, or is built on, or nil.
+func tableOf(r reader) *table {
+	switch r := r.(type) {
+	case *table:
+		return r
+	case *scoredRows:
+		return r.table
 	}
+	return nil
+}
+
+func newTable(im *importer, f *file, format Format) (reader, error) {
+	g, err := im.newGrid(f, format)
 	if err != nil {
 		return nil, err
 	}
-	if t.layout, err = newLayout(t.grid.header, &im.opts); err != nil {
-		return nil, place{f, t.grid.line}.fault("%v", err)
+	t := &table{im: im, file: f, grid: g, headers: newHeaderSet(im.ctx, g), greatest: map[string]record.Probability{}}
+	for _, condition := range im.opts.Where {
+		if t.headers.bind(condition) {
+			t.headers.conditions = append(t.headers.conditions, condition)
+			im.flags.use("--where " + condition)
+		} else if len(im.files) > 1 {
+			im.notef(f, "--where %.200s does not apply, as the file lacks a header that it names", condition)
+		}
 	}
-	for column := range fieldCount {
-		t.orders[column] = sync.OnceValue(func() cell.Orders { return t.surveyOrders(column) })
+	if err := t.layOut(); err != nil {
+		return nil, t.headerLine().fault("%v", err)
 	}
-	t.marks = sync.OnceValue(t.surveyMarks)
+	t.prepareSurveys()
+	if t.isScoredRows() {
+		return newScoredRows(t)
+	}
+	t.useSpellingFlags()
 	return t, t.fillGaps()
 }
 
-func (t *table) hasOutput() bool { return t.layout.has(colPoint, colError) }
+func (t *table) headerLine() place { return t.file.line(t.grid.line) }
+
+func (t *table) layOut() error {
+	opts := &t.im.opts
+	wideHeaders, names := opts.wideColumns()
+	var wide []int
+	var lacking []string
+	for _, header := range wideHeaders {
+		if i := t.headers.find(header); i >= 0 {
+			wide = append(wide, i)
+		} else {
+			lacking = append(lacking, header)
+		}
+	}
+	if lacking != nil && (wide != nil || len(t.im.files) == 1) {
+		return fmt.Errorf("%s names %.200q, and the headers are %.500q", opts.wideFlag(), lacking, t.grid.header)
+	}
+	l, err := newLayout(t.headers, opts, wide, t.im.flags)
+	if err != nil {
+		return err
+	}
+	for k, cell := range wide {
+		t.layouts = append(t.layouts, l.with(cell, opts.wideField(), names[k]))
+		t.im.flags.use(opts.wideFlag())
+	}
+	if wide == nil {
+		t.layouts = []*layout{l}
+	}
+	t.layout = t.layouts[0]
+	return nil
+}
+
+func (t *table) useSpellingFlags() {
+	l, flags := t.layout, t.im.flags
+	if l.gives(colProbability) {
+		flags.use("--percent")
+	}
+	if l.has(isTime) {
+		flags.use("--date-order", "--zone")
+	}
+	if l.has(isNumber) || l.gives(colOutcome) || len(t.headers.indexOf) > 0 {
+		flags.use("--decimal")
+	}
+}
 
 // fillGaps makes up what the table lacks, and says so.
 func (t *table) fillGaps() error {
@@ -66,131 +122,162 @@ func (t *table) fillGaps() error {
 		account.Rows += t.grid.titles
 		account.Skipped["above the header"] += t.grid.titles
 	}
-	t.im.estimates = t.im.estimates || l.has(colPoint, colUpper)
-	if unused := l.unused(); len(unused) > 0 {
-		account.Notes = append(account.Notes, fmt.Sprintf("%s: columns not used: %.500s", t.file.name, strings.Join(unused, ", ")))
-	}
-	if !l.has(colQuestion, colQuestion) {
-		hash := blake3.New(32, nil)
-		if _, err := io.Copy(hash, t.file.bytes()); err != nil {
+	t.im.estimates = t.im.estimates || l.has(isEstimate)
+	t.noteUnused()
+	if !l.gives(colQuestion) {
+		digest, err := t.file.digest()
+		if err != nil {
 			return err
 		}
-		t.digest = hex.EncodeToString(hash.Sum(nil)[:6])
+		t.digest = digest[:12]
 		account.Cautions = append(account.Cautions, t.file.name+": there is no question column, so each row is a question of its own, "+
 			"which cannot be paired or revised: to name the key, import into a new store with --column question=HEADER "+
 			"(in this one, each row would count twice)")
 	}
-	if t.hasOutput() && !l.has(colForecaster, colForecaster) {
-		base := filepath.Base(t.file.name)
-		t.forecaster = strings.TrimSuffix(base, filepath.Ext(base))
-		account.Cautions = append(account.Cautions, fmt.Sprintf("%s: there is no forecaster column, so the forecaster is %q: "+
-			"--set forecaster=NAME or --column forecaster=HEADER names it (in a new store, or each row would count twice)", t.file.name, t.forecaster))
+	if l.has(ofOutput) && !l.gives(colForecaster) {
+		t.forecaster = t.im.nameAfter(t.file, "there is no forecaster column", "--set forecaster=NAME or --column forecaster=HEADER")
 	}
 	return nil
 }
 
-// checkMappings refuses a mapping that no table can use, and a table that
-// would lose its point for want of one.
-func (im *importer) checkMappings() error {
-	var tables []*table
-	for _, r := range im.readers {
-		if t, ok := r.(*table); ok && len(t.grid.header) > 0 {
-			tables = append(tables, t)
-		}
+// check refuses a table that would lose its point for want of a mapping.
+func (t *table) check() error {
+	l, at := t.layout, t.headerLine()
+	hasForecasts := l.origins[colForecaster].cells != nil || (t.digest != "" && l.gives(colOutcome))
+	switch {
+	case len(t.grid.header) == 0:
+		return nil
+	case !l.has(ofOutput) && (hasForecasts || (!l.has(ofOutcome) && !t.describesQuestions())):
+		return at.fault("there is no probability column among %.500q: name it with --column probability=HEADER, "+
+			"or several with --label NAME=HEADER or --forecasters HEADER,HEADER", t.grid.header)
+	case t.digest != "" && l.origins[colLabel].cells != nil:
+		return at.fault("rows with labels need a question column: name it with --column question=HEADER")
 	}
-	for _, t := range tables {
-		l, at := t.layout, place{t.file, t.grid.line}
-		for _, column := range slices.Sorted(maps.Keys(l.unmapped)) {
-			if !slices.ContainsFunc(tables, func(other *table) bool { return other.layout.unmapped[column] == "" }) {
-				return im.conclude(t.file, at.fault("--column %s=%s names no header: they are %.500q", column, l.unmapped[column], l.header))
-			}
-		}
-		switch forecasts := l.cells[colForecaster] != nil || (t.digest != "" && l.has(colOutcome, colOutcome)); {
-		case !t.hasOutput() && (forecasts || !l.has(colOutcome, colLabel)):
-			return im.conclude(t.file, at.fault("there is no probability column among %.500q: name it with --column probability=HEADER", l.header))
-		case t.digest != "" && l.has(colLabel, colLabel):
-			return im.conclude(t.file, at.fault("rows with labels need a question column: name it with --column question=HEADER"))
-		}
+	return t.checkHardLabels()
+}
+
+func (t *table) describesQuestions() bool {
+	return t.layout.has(ofQuestion|isEstimate) || t.layout.gives(colLabel) || len(t.layout.questionTags) > 0
+}
+
+// surveys settle from the whole of a table what one row cannot. Each runs at most once, when it is first needed.
+type surveys struct {
+	orders       [fieldCount]func() cell.Orders
+	marks        func() cell.Marks
+	marksWinners func() bool
+	spreads      func() map[*layout]*spread
+	outcomeWords func() []string
+}
+
+func (t *table) prepareSurveys() {
+	for column := range fieldCount {
+		t.orders[column] = sync.OnceValue(func() cell.Orders { return t.surveyOrders(column) })
 	}
-	return nil
+	t.marks = sync.OnceValue(t.surveyMarks)
+	t.marksWinners = sync.OnceValue(t.surveyWinnerMarks)
+	t.spreads = sync.OnceValue(t.surveyProbabilities)
+	t.outcomeWords = sync.OnceValue(t.surveyOutcomes)
 }
 
 func (t *table) newParser() *parser {
-	return &parser{
-		opts: &t.im.opts, layout: t.layout, pointIsDecimal: t.grid.delimiter != ';',
-		orders: func(f field) cell.Orders { return t.orders[f]() }, marks: t.marks,
-	}
+	p := &parser{opts: &t.im.opts, layout: t.layout, surveys: &t.surveys, pointIsDecimal: t.grid.delimiter != ';'}
+	p.calculator = newCalculator(t.headers, p.readNumber)
+	return p
 }
 
-// each loads every row into p, and calls visit, with why it is to be skipped if it is.
+// each loads every row into p, once for each layout, and calls visit, with why it is to be skipped if it is.
 func (t *table) each(ctx context.Context, p *parser, visit func(skip string) error) error {
+	var widened []string
 	n := 0
 	return t.grid.rows(ctx, func(row text.Row) error {
-		p.at, p.fault = place{t.file, row.Line}, nil
-		skip, err := t.grid.screen(row.Cells)
-		if err != nil {
-			p.fault = p.at.fault("%v", err)
+		n++
+		p.at, p.cells = place{t.file, row.Position}, row.Cells
+		skip, err := t.grid.screen(row)
+		p.isShort = skip == "" && err == nil && t.grid.isShort(row.Cells)
+		if len(t.headers.indexOf)+len(t.headers.derived)+len(t.headers.conditions) > 0 && skip == "" && err == nil {
+			widened = t.headers.widen(widened[:0], row.Cells)
+			p.cells = widened
+			var kept bool
+			if kept, err = p.calculator.run(widened); err == nil && !kept {
+				skip = skipFiltered
+			}
 		}
-		t.layout.read(row.Cells, &p.values)
-		if n++; t.digest != "" {
-			p.values[colQuestion] = fmt.Sprintf("%s:%d", t.digest, n)
-		} else if p.values[colQuestion] == "" && skip == "" {
-			p.fail(colQuestion, errors.New("the row names no question"))
-		}
-		return visit(skip)
-	})
-}
-
-// survey visits the values of every row that can be read. Faults are the main pass's to report.
-func (t *table) survey(visit func(*values)) {
-	p := &parser{layout: t.layout}
-	_ = t.each(t.im.ctx, p, func(skip string) error {
-		if skip == "" {
-			visit(&p.values)
+		for _, p.layout = range t.layouts {
+			t.load(p, n, err)
+			if err := visit(skip); err != nil {
+				return err
+			}
+			if skip != "" || err != nil {
+				break
+			}
 		}
 		return nil
 	})
 }
 
-func (t *table) surveyOrders(f field) cell.Orders {
-	orders, last := cell.AnyOrder, ""
-	t.survey(func(v *values) {
-		if v[f] != last {
-			orders, last = orders&cell.OrdersOf(v[f]), v[f]
-		}
-	})
-	return orders
-}
-
-func (t *table) surveyMarks() cell.Marks {
-	marks := cell.Point | cell.Comma
-	t.survey(func(v *values) {
-		for _, f := range [...]field{colProbability, colPoint, colLower, colUpper, colCost, colLatency} {
-			if strings.ContainsAny(v[f], ".,") && cell.MarksOf(v[f]) != 0 {
-				marks &= cell.MarksOf(v[f])
-			}
-		}
-	})
-	return marks
+// load reads the nth row by the parser's layout. Broken is what is wrong with the row as a whole.
+func (t *table) load(p *parser, n int, broken error) {
+	p.fault = nil
+	if broken != nil {
+		p.fault = p.at.fault("%v", broken)
+	}
+	p.layout.read(p.cells, &p.values)
+	if t.digest != "" {
+		p.values[colQuestion] = fmt.Sprintf("%s:%d", t.digest, n)
+	} else if p.values[colQuestion] == "" {
+		p.fail(colQuestion, errors.New("the row names no question"))
+	}
 }
 
 // describe makes a pass of its own only if the table says more of its
 // questions than their keys, or may show that one with estimates is binary.
 func (t *table) describe() error {
-	if !t.layout.has(colText, colUpper) && (!t.im.estimates || !t.hasOutput()) {
+	if !t.describesQuestions() && (!t.im.estimates || !t.layout.has(ofOutput)) {
 		return nil
 	}
 	p := t.newParser()
 	return t.each(t.im.ctx, p, func(skip string) error {
 		if skip != "" || p.fault != nil {
-			return nil // deliver reports it
+			return nil // The next pass reports it.
 		}
 		said := p.question()
 		if p.fault != nil {
-			return t.im.note(p.at, p.fault)
+			return t.im.keepFault(p.at, p.fault)
 		}
 		q, err := t.im.describe(said, p.at)
 		q.probabilities = q.probabilities || !cell.Missing(p.values[colProbability])
-		return t.im.note(p.at, err)
+		return t.im.keepFault(p.at, err)
 	})
+}
+
+// unused returns the file's own cells that have a header and that nothing reads.
+func (t *table) unused() (cells []int) {
+	used := make([]bool, len(t.headers.names))
+	mark := func(o origin) {
+		for _, i := range o.cells {
+			used[i] = true
+		}
+	}
+	for _, l := range t.layouts {
+		for _, o := range l.origins {
+			mark(o)
+		}
+	}
+	for _, tags := range []map[string]origin{t.layout.questionTags, t.layout.forecastTags} {
+		for _, o := range tags {
+			mark(o)
+		}
+	}
+	for _, i := range t.headers.indexOf {
+		used[i] = true
+	}
+	for _, path := range t.headers.paths {
+		used[path.within] = true
+	}
+	for i, name := range t.grid.header {
+		if name != "" && !used[i] {
+			cells = append(cells, i)
+		}
+	}
+	return cells
 }

@@ -7,7 +7,7 @@ package record
 //
 // Each code method lists its fields once, by the keys in their tags, for a
 // coder that either reads or writes. It reports whether the record is plain.
-// TestEveryFieldIsEncoded fails for a field that one neither lists nor rules out.
+// A test in fixtures/fields_test.go fails for a field that one neither lists nor rules out.
 
 func (q *Question) code(c *coder) bool {
 	c.text(1, &q.Key)

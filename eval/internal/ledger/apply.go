@@ -1,6 +1,7 @@
 package ledger
 
 import (
+	"slices"
 	"time"
 
 	"github.com/scorebook/scorebook/store/record"
@@ -117,6 +118,9 @@ func (l *Ledger) applyQuestionCorrections(question int32) {
 	timing := l.Timing(question)
 	for c := range l.follow(chainStart{id, m.position, first, question}) {
 		c.late = timing.hindsight(c.time())
+		if c.late && !l.policy.FirstRelease && !timing.AfterOutcome(c.time()) && l.onlyAddsLabels(question, c) {
+			c.late = false // An outcome may be a label that nobody had listed, and bring it along.
+		}
 		if c.late {
 			m.late++
 		}
@@ -130,13 +134,29 @@ func (l *Ledger) applyQuestionCorrections(question int32) {
 	}
 }
 
+func (l *Ledger) onlyAddsLabels(question int32, c *correction) bool {
+	if c.withdraws() || c.newMeaning || l.meanings[question].Withdrawn {
+		return false
+	}
+	var before, after record.Question
+	standing := l.meanings[question].standing
+	l.ranges[standing.inRange].question(standing.index, &before)
+	l.ranges[c.place().inRange].question(c.place().index, &after)
+	dropsOne := slices.ContainsFunc(before.Labels, func(label string) bool {
+		_, kept := slices.BinarySearch(after.Labels, label)
+		return !kept
+	})
+	after.Labels = before.Labels
+	return !dropsOne && after.ID() == before.ID()
+}
+
 // A span is a time during which a question was past a deadline that was then changed.
 type span struct{ from, to time.Time }
 
 // amend applies a correction that keeps a question's meaning.
 func (l *Ledger) amend(question int32, c *correction) {
 	m := &l.meanings[question]
-	if deadline := l.Deadline(question); l.policy.MovableDeadlines && passed(deadline, c.time()) {
+	if deadline := l.Deadline(question); l.policy.FirstRelease && passed(deadline, c.time()) {
 		l.closedSpans[question] = append(l.closedSpans[question], span{deadline.Latest(), c.time()})
 	}
 	m.position = c.position

@@ -138,7 +138,7 @@ func (l *Ledger) tooLateToCorrect(question int32, at time.Time) bool {
 	if timing.hindsight(at) {
 		return true
 	}
-	if !l.policy.MovableDeadlines {
+	if !l.policy.FirstRelease {
 		return passed(timing.Closes, at)
 	}
 	wasClosed := func(s span) bool { return at.After(s.from) && at.Before(s.to) }

@@ -28,10 +28,10 @@ const none = -1
 type Policy struct {
 	// AcceptLate lets corrections made with hindsight stand.
 	AcceptLate bool
-	// MovableDeadlines judges a forecast's correction as the first release did:
-	// it is timely again once a deadline that had passed is extended, and the
-	// end of a question's period is no deadline.
-	MovableDeadlines bool
+	// FirstRelease judges lateness as the first release did. A forecast's correction
+	// is timely again once a deadline that had passed is extended, the end of a
+	// question's period is no deadline, and a label cannot come with the outcome.
+	FirstRelease bool
 	// Ignore, if set, says whether an outcome or a correction is to have no
 	// effect, given the original record of the question that it concerns.
 	Ignore func(question, id record.ID) bool

@@ -4,6 +4,7 @@ package cell
 
 import (
 	"errors"
+	"math"
 	"regexp"
 	"slices"
 	"strconv"
@@ -17,6 +18,25 @@ func Missing(s string) bool {
 
 func missingWord(s string) bool {
 	return slices.Contains([]string{"na", "n/a", "#n/a", "<na>", "nan", "nat", "null", "none", "-", "–", "—"}, strings.ToLower(s))
+}
+
+// Truth reads yes and no, in the usual words or as 1 and 0.
+func Truth(s string) (value, ok bool) {
+	switch strings.ToLower(s) {
+	case "yes", "y", "true", "t", "1", "1.0":
+		return true, true
+	case "no", "n", "false", "f", "0", "0.0":
+		return false, true
+	}
+	return false, false
+}
+
+// Format writes x so that it reads back exactly, with an exponent only if it is very large or small.
+func Format(x float64, bits int) string {
+	if size := math.Abs(x); size != 0 && (size < 1e-6 || size >= 1e21) {
+		return strconv.FormatFloat(x, 'e', -1, bits)
+	}
+	return strconv.FormatFloat(x, 'f', -1, bits)
 }
 
 // Marks is a set of decimal marks.
@@ -71,7 +91,8 @@ func Fraction(s string, percent bool) (float64, error) {
 		return parse(s, 0)
 	}
 	if bare, ok := strings.CutSuffix(s, "%"); ok {
-		s, percent = strings.TrimSpace(bare), true
+		s = strings.TrimSpace(bare)
+		percent = true
 	}
 	digits, err := normal(strings.Replace(s, ",", ".", 1), Point)
 	if err != nil || strings.Count(s, ",") > 1 {
@@ -101,11 +122,14 @@ func normal(s string, preferred Marks) (string, error) {
 		return s, nil
 	}
 	s = typography.Replace(s)
-	marks, point, comma := MarksOf(s), pointDigits.Replace(s), commaDigits.Replace(s)
+	marks := MarksOf(s)
+	point := pointDigits.Replace(s)
+	comma := commaDigits.Replace(s)
 	if marks == Point|Comma && point != comma {
-		if marks = preferred; marks != Point && marks != Comma {
+		if preferred != Point && preferred != Comma {
 			return "", ErrMarks
 		}
+		marks = preferred
 	}
 	switch {
 	case marks&Point != 0:

@@ -30,7 +30,7 @@ var (
 	errTime = errors.New("it is not a date or time that can be read without guessing: " +
 		"write it like 2025-01-15 or 2025-01-15 09:30:00 -0500")
 
-	clockPattern = regexp.MustCompile(`(?i)(?:T|,? +(?:at +)?)(\d{1,2}):(\d\d)(?::(\d\d)(?:[.,](\d+))?)? *(?:([ap])\.?m\.?)?` +
+	clockPattern = regexp.MustCompile(`(?i)(?:T|,? +(?:at +)?)(\d{1,2}):(\d\d)(?::(\d\d?)(?:[.,](\d+))?)? *(?:([ap])\.?m\.?)?` +
 		` *(Z|UTC|GMT)?(?:([+-])(\d\d):?(\d\d)?(?: [A-Z]{3,5})?)?$`)
 	ordinalPattern = regexp.MustCompile(`^(\d\d?)(?:st|nd|rd|th)$`)
 )
@@ -81,7 +81,8 @@ func OrdersOf(s string) (orders Orders) {
 
 func splitClock(s string) (date string, clock []string) {
 	s = strings.Join(strings.Fields(s), " ")
-	if clock = clockPattern.FindStringSubmatch(s); clock != nil {
+	clock = clockPattern.FindStringSubmatch(s)
+	if clock != nil {
 		s = strings.TrimSuffix(s, clock[0])
 	}
 	return strings.ToLower(s), clock
@@ -105,27 +106,41 @@ func readDate(s string) (readings []reading) {
 	if len(parts) != 3 {
 		return nil
 	}
-	for _, layout := range [...]struct {
-		order   Orders
-		d, m, y int
-	}{{DMY, 0, 1, 2}, {MDY, 1, 0, 2}, {YMD, 2, 1, 0}} {
-		d, y := digits(ordinalPattern.ReplaceAllString(parts[layout.d], "$1"), 2), digits(parts[layout.y], 4)
-		m, fullYear := digits(parts[layout.m], 2), len(parts[layout.y]) == 4
-		spelled := m < 0
-		if spelled {
-			m = named(parts[layout.m], 12, func(i int) string { return time.Month(i).String() })
-		}
-		if y < 0 || (!fullYear && (len(parts[layout.y]) != 2 || (spelled && layout.order == YMD))) {
-			continue
-		}
-		if !fullYear {
-			y = 1969 + (y+31)%100 // as POSIX has it: 69 to 99, then 00 to 68
-		}
-		if day := time.Date(y, time.Month(m), d, 0, 0, 0, 0, time.UTC); day.Day() == d && int(day.Month()) == m {
-			readings = append(readings, reading{day, layout.order, !spelled && (!fullYear || layout.order != YMD)})
+	for _, layout := range dateLayouts {
+		if r, ok := layout.read(parts); ok {
+			readings = append(readings, r)
 		}
 	}
 	return readings
+}
+
+// A dateLayout says which of a date's three parts is which.
+type dateLayout struct {
+	order            Orders
+	day, month, year int
+}
+
+var dateLayouts = [...]dateLayout{{DMY, 0, 1, 2}, {MDY, 1, 0, 2}, {YMD, 2, 1, 0}}
+
+func (l dateLayout) read(parts []string) (reading, bool) {
+	day := digits(ordinalPattern.ReplaceAllString(parts[l.day], "$1"), 2)
+	month := digits(parts[l.month], 2)
+	year := digits(parts[l.year], 4)
+	spelled := month < 0
+	if spelled {
+		month = named(parts[l.month], 12, func(i int) string { return time.Month(i).String() })
+	}
+	fullYear := len(parts[l.year]) == 4
+	shortYear := len(parts[l.year]) == 2 && (!spelled || l.order != YMD)
+	if year < 0 || (!fullYear && !shortYear) {
+		return reading{}, false
+	}
+	if shortYear {
+		year = 1969 + (year+31)%100 // as POSIX has it: 69 to 99, then 00 to 68
+	}
+	date := time.Date(year, time.Month(month), day, 0, 0, 0, 0, time.UTC)
+	exists := date.Day() == day && int(date.Month()) == month
+	return reading{day: date, order: l.order, ordered: !spelled && (shortYear || l.order != YMD)}, exists
 }
 
 // digits returns the value of up to most digits, or −1.
@@ -149,18 +164,21 @@ func named(word string, n int, name func(int) string) int {
 
 func atClock(day time.Time, clock []string, zone *time.Location) (record.Time, error) {
 	number := func(s string) int { return max(digits(s, 2), 0) }
-	hour, minute, second, half := number(clock[1]), number(clock[2]), number(clock[3]), strings.ToLower(clock[5])
+	hour, minute, second := number(clock[1]), number(clock[2]), number(clock[3])
 	nanos, _ := strconv.Atoi((clock[4] + "000000000")[:9])
-	if hour > 23 || minute > 59 || second > 59 || (half != "" && (hour < 1 || hour > 12)) || number(clock[8]) > 14 || number(clock[9]) > 59 {
+	half := strings.ToLower(clock[5]) // "a" or "p", on a clock of twelve hours
+	offsetHours, offsetMinutes := number(clock[8]), number(clock[9])
+	if hour > 23 || minute > 59 || second > 59 || (half != "" && (hour < 1 || hour > 12)) || offsetHours > 14 || offsetMinutes > 59 {
 		return record.Time{}, errTime
 	}
 	if half != "" {
-		if hour %= 12; half == "p" {
-			hour += 12
-		}
+		hour %= 12
+	}
+	if half == "p" {
+		hour += 12
 	}
 	if clock[6] != "" || clock[7] != "" {
-		offset := (number(clock[8])*60 + number(clock[9])) * 60
+		offset := (offsetHours*60 + offsetMinutes) * 60
 		if clock[7] == "-" {
 			offset = -offset
 		}

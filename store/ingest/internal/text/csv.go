@@ -15,8 +15,10 @@ import (
 
 // A Row is a table's cells, trimmed. It is good until the next is read.
 type Row struct {
-	Line  int
-	Cells []string
+	Position
+	Cells   []string
+	Quoted  bool // whether its first cell is in quotes
+	Unended bool // whether the file stops with no line end after it
 }
 
 // A CSV reads delimited text.
@@ -26,17 +28,20 @@ type CSV struct {
 	delimiter rune
 }
 
-// NewCSV returns a reader of r.
+// NewCSV returns a reader of r. If the delimiter is a space, so is a run of spaces.
 func NewCSV(r io.Reader, delimiter rune) *CSV {
 	c := &CSV{window: window{source: r}, delimiter: delimiter}
 	c.reader = c.parser(bufio.NewReaderSize(&c.window, 64<<10))
-	c.reader.ReuseRecord, c.reader.TrimLeadingSpace = true, false // trim does that for less
+	c.reader.ReuseRecord = true
+	c.reader.TrimLeadingSpace = delimiter == ' ' // otherwise trim does that for less
 	return c
 }
 
 func (c *CSV) parser(r io.Reader) *csv.Reader {
 	reader := csv.NewReader(r)
-	reader.Comma, reader.FieldsPerRecord, reader.TrimLeadingSpace = c.delimiter, -1, c.delimiter != '\t'
+	reader.Comma = c.delimiter
+	reader.FieldsPerRecord = -1
+	reader.TrimLeadingSpace = c.delimiter != '\t'
 	return reader
 }
 
@@ -52,28 +57,33 @@ func (c *CSV) Next() (Row, error) {
 		ascii := isASCII(raw)
 		switch {
 		case len(raw) > MaxRow:
-			c.window.lines = line - 1
-			return Row{}, c.window.tooLong()
+			return Row{}, TooLong(line)
 		case !ascii && !utf8.Valid(raw):
 			return Row{}, notUTF8(line)
 		case malformed != nil:
-			if cells = c.salvage(raw); cells == nil {
+			cells = c.salvage(raw)
+			if cells == nil {
 				return Row{}, errorAt(line, `a quote is not closed, or text follows it: inside a quoted cell, write " as ""`)
 			}
 		}
 		if len(cells) > MaxColumns {
 			return Row{}, errorAt(line, "the row has %d cells, over the limit of %d", len(cells), MaxColumns)
 		}
-		if trim(cells, ascii) {
-			return Row{line, cells}, nil
+		if !trim(cells, ascii) {
+			continue
 		}
+		if c.delimiter == ' ' && bytes.HasSuffix(bytes.TrimRight(raw, "\r\n"), []byte(" ")) && cells[len(cells)-1] == "" {
+			cells = cells[:len(cells)-1] // padding, and not an empty cell
+		}
+		last := raw[len(raw)-1]
+		return Row{Position: Position{Line: line}, Cells: cells, Quoted: raw[0] == '"', Unended: last != '\n' && last != '\r'}, nil
 	}
 }
 
-func isASCII(text []byte) bool {
+func isASCII[T string | []byte](text T) bool {
 	var all byte
-	for _, c := range text {
-		all |= c
+	for i := range len(text) {
+		all |= text[i]
 	}
 	return all < utf8.RuneSelf
 }
@@ -96,7 +106,8 @@ func (c *CSV) salvage(raw []byte) []string {
 	if errors.Is(err, csv.ErrBareQuote) {
 		lazy := c.parser(bytes.NewReader(append(bytes.TrimRight(raw, "\r\n"), '\n')))
 		lazy.LazyQuotes = true
-		if cells, err = lazy.Read(); err == nil && strings.HasSuffix(cells[len(cells)-1], "\n") {
+		cells, err = lazy.Read()
+		if err == nil && strings.HasSuffix(cells[len(cells)-1], "\n") {
 			return nil
 		}
 	}
@@ -109,7 +120,9 @@ func (c *CSV) salvage(raw []byte) []string {
 // trim reports whether any cell has something left.
 func trim(cells []string, ascii bool) (filled bool) {
 	for i, cell := range cells {
-		if cells[i] = strings.TrimSpace(cell); !ascii {
+		if ascii {
+			cells[i] = strings.TrimSpace(cell)
+		} else {
 			cells[i] = Tidy(cell)
 		}
 		filled = filled || cells[i] != ""
@@ -122,4 +135,9 @@ var invisible = strings.NewReplacer("\u00a0", " ", "\u200b", "", "\ufeff", "")
 // Tidy trims text, and gives one spelling to what looks the same: composed
 // accents (NFC), and plain spaces. Otherwise a key typed on one system would
 // not meet the same key typed on another.
-func Tidy(s string) string { return strings.TrimSpace(norm.NFC.String(invisible.Replace(s))) }
+func Tidy(s string) string {
+	if !isASCII(s) {
+		s = norm.NFC.String(invisible.Replace(s))
+	}
+	return strings.TrimSpace(s)
+}

@@ -17,12 +17,6 @@ type JSON struct {
 	decoder *json.Decoder
 }
 
-// A Field is a member of an object.
-type Field struct {
-	Name  string
-	Value json.RawMessage
-}
-
 // NewJSON returns a reader of r. It takes Python's bare NaN as an empty string.
 func NewJSON(r io.Reader) *JSON {
 	j := &JSON{window: window{source: transform.NewReader(r, new(screen))}}
@@ -72,8 +66,9 @@ func (j *JSON) value() (value json.RawMessage, line int, err error) {
 	if err := j.decoder.Decode(&value); err != nil {
 		return nil, 0, j.located(err)
 	}
-	if _, line = j.window.take(j.decoder.InputOffset(), " \t\r\n,:"); len(value) > MaxRow {
-		return nil, 0, j.window.tooLong()
+	_, line = j.window.take(j.decoder.InputOffset(), " \t\r\n,:")
+	if len(value) > MaxRow {
+		return nil, 0, TooLong(line)
 	}
 	if !utf8.Valid(value) {
 		return nil, 0, notUTF8(line)
@@ -81,16 +76,26 @@ func (j *JSON) value() (value json.RawMessage, line int, err error) {
 	return value, line, nil
 }
 
-// A Visitor is given one element, and the line on which it begins.
-type Visitor func(element json.RawMessage, line int) error
+// A Visitor is given one element, and where it begins.
+type Visitor func(element json.RawMessage, at Position) error
 
-func (j *JSON) elements(visit Visitor) error {
-	for j.decoder.More() {
+// elements visits values up to the end of their list, which opened on the given line.
+func (j *JSON) elements(opened int, visit Visitor) error {
+	previousLine := opened
+	for count := 1; j.decoder.More(); count++ {
 		element, line, err := j.value()
-		if err == nil {
-			err = visit(element, line)
+		if broken, ok := errors.AsType[*Error](err); ok && broken.Line == previousLine {
+			broken.Object = count
 		}
 		if err != nil {
+			return err
+		}
+		at := Position{Line: line}
+		if line == previousLine {
+			at.Object = count
+		}
+		previousLine = line
+		if err := visit(element, at); err != nil {
 			return err
 		}
 	}
@@ -101,7 +106,8 @@ func (j *JSON) array(visit Visitor) error {
 	if err := j.expect('['); err != nil {
 		return err
 	}
-	if err := j.elements(visit); err != nil {
+	j.window.take(j.decoder.InputOffset(), "")
+	if err := j.elements(j.window.lines+1, visit); err != nil {
 		return err
 	}
 	return j.expect(']')
@@ -124,7 +130,7 @@ func (j *JSON) Rows(visit Visitor) (err error) {
 	if j.peek() == '[' {
 		err = j.array(visit)
 	} else {
-		err = j.elements(visit)
+		err = j.elements(0, visit)
 	}
 	if err != nil {
 		return err
@@ -140,95 +146,50 @@ func (j *JSON) First() *JSON {
 	return j
 }
 
-// Document reads the next object. Where list returns a visitor for a field's
-// name, the field must be an array, which is streamed to it. The others are returned.
-func (j *JSON) Document(list func(name string) Visitor) (fields []Field, err error) {
+// members steps through the next object. It calls read with each name, and read must take the value.
+func (j *JSON) members(read func(name string) error) error {
 	if err := j.expect('{'); err != nil {
-		return nil, err
+		return err
 	}
 	for j.decoder.More() {
 		token, err := j.decoder.Token()
 		if err != nil {
-			return nil, j.located(err)
+			return j.located(err)
 		}
-		field := Field{Name: fmt.Sprint(token)}
-		if visit := list(field.Name); visit != nil {
+		if err := read(fmt.Sprint(token)); err != nil {
+			return err
+		}
+	}
+	return j.expect('}')
+}
+
+// Members visits the fields of the next object, which may have any number of them.
+func (j *JSON) Members(visit func(Field, Position) error) error {
+	return j.members(func(name string) error {
+		value, line, err := j.value()
+		if err != nil {
+			return err
+		}
+		return visit(Field{name, value}, Position{Line: line})
+	})
+}
+
+// Document reads the next object. Where list returns a visitor for a field's
+// name, the field must be an array, which is streamed to it and has no Value.
+func (j *JSON) Document(list func(name string) Visitor) ([]Field, error) {
+	var fields []Field
+	err := j.members(func(name string) (err error) {
+		if len(fields) == MaxColumns {
+			return errorAt(j.window.lines+1, "the object has over %d fields", MaxColumns)
+		}
+		field := Field{Name: name}
+		if visit := list(name); visit != nil {
 			err = j.array(visit)
 		} else {
 			field.Value, _, err = j.value()
 		}
-		if err != nil {
-			return nil, err
-		}
-		if fields = append(fields, field); len(fields) > MaxColumns {
-			return nil, errorAt(j.window.lines+1, "the object has over %d fields", MaxColumns)
-		}
-	}
-	return fields, j.expect('}')
-}
-
-// Fields returns the members of a well-formed object in order, repeats included.
-func Fields(object json.RawMessage) (fields []Field, ok bool) {
-	decoder := json.NewDecoder(bytes.NewReader(object))
-	if token, _ := decoder.Token(); token != json.Delim('{') {
-		return nil, false
-	}
-	for decoder.More() {
-		token, _ := decoder.Token()
-		name, _ := token.(string)
-		field := Field{Name: name}
-		if decoder.Decode(&field.Value) != nil {
-			return nil, false
-		}
 		fields = append(fields, field)
-	}
-	return fields, true
-}
-
-// Text returns a string's content tidied, nothing for null, and any other value as it is written.
-func (f Field) Text() string {
-	var s string
-	if json.Unmarshal(f.Value, &s) != nil {
-		return string(f.Value)
-	}
-	return Tidy(s)
-}
-
-// A screen passes JSON through. It limits the nesting, and blanks NaN.
-type screen struct {
-	transform.NopResetter
-	inString, escaped bool
-	depth, lines      int
-}
-
-func (s *screen) Transform(dst, src []byte, atEOF bool) (nDst, nSrc int, err error) {
-	n := copy(dst, src)
-	for i := 0; i < n; i++ {
-		switch c := src[i]; {
-		case c == '\n':
-			s.lines++
-		case s.escaped:
-			s.escaped = false
-		case s.inString:
-			s.inString, s.escaped = c != '"', c == '\\'
-		case c == '"':
-			s.inString = true
-		case c == '{' || c == '[':
-			if s.depth++; s.depth > MaxDepth {
-				return i, i, errorAt(s.lines+1, "the JSON is nested deeper than the limit of %d levels", MaxDepth)
-			}
-		case c == '}' || c == ']':
-			s.depth--
-		case c == 'N' && i+3 > n && n < len(src):
-			return i, i, transform.ErrShortDst
-		case c == 'N' && i+3 > n && !atEOF:
-			return i, i, transform.ErrShortSrc
-		case c == 'N' && bytes.HasPrefix(src[i:n], []byte("NaN")):
-			i += copy(dst[i:], `"" `) - 1
-		}
-	}
-	if n < len(src) {
-		err = transform.ErrShortDst
-	}
-	return n, n, err
+		return err
+	})
+	return fields, err
 }

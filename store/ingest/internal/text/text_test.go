@@ -44,7 +44,7 @@ func FuzzJSON(f *testing.F) {
 	f.Add(`[{"p": NaN}]`)
 	f.Fuzz(func(t *testing.T, content string) {
 		var got, want []json.RawMessage
-		err := NewJSON(iotest.OneByteReader(strings.NewReader(content))).Rows(func(element json.RawMessage, _ int) error {
+		err := NewJSON(iotest.OneByteReader(strings.NewReader(content))).Rows(func(element json.RawMessage, _ Position) error {
 			Fields(element)
 			got = append(got, element)
 			return nil

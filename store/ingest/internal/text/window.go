@@ -16,16 +16,34 @@ const (
 	MaxDepth   = 64 // of JSON
 )
 
+// A Position is where a row begins.
+type Position struct {
+	Line int
+	// Object counts the elements of a JSON list from 1. It is zero where the
+	// line is enough to find the element.
+	Object int
+}
+
 // An Error is a fault at a line, after which the file cannot be read.
 type Error struct {
-	Line    int
+	Position
 	Message string
 }
 
 func (e *Error) Error() string { return fmt.Sprintf("line %d: %s", e.Line, e.Message) }
 
+// Errorf returns the error for a fault of a file as a whole.
+func Errorf(format string, args ...any) *Error { return &Error{Message: fmt.Sprintf(format, args...)} }
+
+// Recover, when it is deferred, turns a library's panic over a damaged file into an error.
+func Recover(what string, err *error) {
+	if cause := recover(); cause != nil {
+		*err = Errorf("%s is damaged: %v", what, cause)
+	}
+}
+
 func errorAt(line int, format string, args ...any) error {
-	return &Error{line, fmt.Sprintf(format, args...)}
+	return &Error{Position{Line: line}, fmt.Sprintf(format, args...)}
 }
 
 // A window feeds a parser, and keeps what it has been fed and not yet used. It
@@ -40,7 +58,7 @@ type window struct {
 
 func (w *window) Read(p []byte) (int, error) {
 	if len(w.unused) > MaxRow {
-		return 0, w.tooLong()
+		return 0, TooLong(w.lines + 1)
 	}
 	n, err := w.source.Read(p)
 	if len(w.unused) < len(w.buffer) {
@@ -51,16 +69,19 @@ func (w *window) Read(p []byte) (int, error) {
 	return n, err
 }
 
-func (w *window) tooLong() error {
-	return errorAt(w.lines+1, "a line or row is longer than the limit of %d MiB, or a quote is never closed", MaxRow>>20)
+// TooLong returns the error for a line that is over [MaxRow].
+func TooLong(line int) error {
+	return errorAt(line, "a line or row is longer than the limit of %d MiB, or a quote is never closed", MaxRow>>20)
 }
 
 // take returns the text up to offset, less any of the characters in lead at its
 // start, and the line on which that begins. The text is good until the next Read.
 func (w *window) take(offset int64, lead string) (text []byte, line int) {
 	used := w.unused[:offset-w.offset]
-	w.unused, w.offset = w.unused[len(used):], offset
-	if text = used; len(used) > 0 && strings.IndexByte(lead, used[0]) >= 0 {
+	w.unused = w.unused[len(used):]
+	w.offset = offset
+	text = used
+	if len(used) > 0 && strings.IndexByte(lead, used[0]) >= 0 {
 		text = bytes.TrimLeft(used, lead)
 		w.lines += bytes.Count(used[:len(used)-len(text)], newline)
 	}
