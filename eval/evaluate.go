@@ -46,7 +46,10 @@ func Evaluate(ctx context.Context, snapshot store.Snapshot, spec Spec) (*Report,
 		return make([]atomic.Pointer[ledger.Question], r.rows.Ledger.Len())
 	})
 	spec.Cohort.keepFirstResolved(r.rows)
+	var ordering sync.WaitGroup
+	ordering.Go(func() { r.blocks = r.method.blocks(r.rows) })
 	r.tally()
+	ordering.Wait()
 	if r.result, err = r.describe(ctx); err != nil {
 		return nil, err
 	}

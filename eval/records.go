@@ -49,7 +49,6 @@ type savedCounts struct {
 func (r *Report) describe(ctx context.Context) (result record.Result, err error) {
 	descriptor := r.Spec.Rule.Descriptor
 	result = record.Result{Method: r.method.name, Descriptor: descriptor.Digest(), Prefix: r.Prefix}
-	r.blocks = r.method.blocks(r.rows)
 	result.References = slices.Repeat([]record.ID{{}}, len(r.blocks))
 	if err := table.Each(ctx, len(r.blocks), func(i int) { result.References[i] = r.pack(r.blocks[i]).ID() }); err != nil {
 		return result, err

@@ -13,15 +13,17 @@ func (r *Report) tally() {
 	c.Candidates = len(r.rows.Rows)
 	c.OutsideCohort = len(r.rows.Outside)
 	r.Reasons, r.Waived = map[rules.Reason]int{}, map[rules.Reason]int{}
-	sameReasons := func(a, b rowset.Row) bool { return a.Reasons == b.Reasons }
-	for alike := range table.Runs(r.rows.Rows, sameReasons) {
-		r.tallyReasons(alike[0].Reasons, len(alike))
-	}
 	asked := make([]bool, r.rows.Ledger.Len())
 	authors := make([]bool, len(r.rows.Authors))
 	var losses exact.Sum
+	alike := 0 // how many rows in a run have had the same reasons
 	for i := range r.rows.Rows {
 		row := &r.rows.Rows[i]
+		alike++
+		if i+1 == len(r.rows.Rows) || r.rows.Rows[i+1].Reasons != row.Reasons {
+			r.tallyReasons(row.Reasons, alike)
+			alike = 0
+		}
 		asked[row.Question] = true
 		authors[row.Author] = true
 		r.tallyRow(row, &losses)

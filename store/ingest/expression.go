@@ -3,6 +3,7 @@ package ingest
 import (
 	"encoding/json"
 	"fmt"
+	"math"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -19,15 +20,15 @@ const skipFiltered = "left out by --where"
 type calculator struct {
 	headers             *headerSet
 	conditions, derived []*formula.Formula
-	isNumber            []bool // by cell: whether the row in hand has a computed number there
+	numbers             []float64 // by cell: the computed number that the row in hand has there, or NaN
 }
 
 func newCalculator(headers *headerSet, readNumber func(string) (float64, error)) *calculator {
-	table := formula.Table{Number: readNumber, Cell: func(header string) func([]string) string {
+	table := formula.Table{Number: rememberingLast(readNumber), Cell: func(header string) func([]string) string {
 		i := headers.indexOf[header]
 		return func(row []string) string { return row[i] }
 	}}
-	c := &calculator{headers: headers, isNumber: make([]bool, len(headers.names))}
+	c := &calculator{headers: headers, numbers: slices.Repeat([]float64{math.NaN()}, len(headers.names))}
 	// The expressions compiled when the options were checked.
 	for _, source := range headers.conditions {
 		compiled, _ := formula.Condition(source, table)
@@ -38,6 +39,20 @@ func newCalculator(headers *headerSet, readNumber func(string) (float64, error))
 		c.derived = append(c.derived, compiled)
 	}
 	return c
+}
+
+// rememberingLast spares the second reading of a cell that two expressions name, or one names twice.
+func rememberingLast(readNumber func(string) (float64, error)) func(string) (float64, error) {
+	var last string
+	var x float64
+	var err error
+	return func(s string) (float64, error) {
+		if s != last {
+			last = s
+			x, err = readNumber(s)
+		}
+		return x, err
+	}
 }
 
 // run reports whether a widened row is kept, and if it is fills in its derived cells.
@@ -52,7 +67,7 @@ func (c *calculator) run(cells []string) (kept bool, err error) {
 		}
 	}
 	for i, d := range c.headers.derived {
-		cells[d.index], c.isNumber[d.index], err = c.derived[i].Text(cells)
+		cells[d.index], c.numbers[d.index], err = c.derived[i].Text(cells)
 		if err != nil {
 			return false, fmt.Errorf("--derive %.200s: %w", c.headers.names[d.index], err)
 		}

@@ -111,8 +111,7 @@ func Import(ctx context.Context, book *store.Book, opts Options, sources ...Sour
 
 // A Prepared import has read all that it must wait for, and has not yet touched a store.
 type Prepared struct {
-	im   *importer
-	used bool
+	im *importer // nil once it is used or closed
 }
 
 // Prepare does the part of [Import] that needs no store, so that nobody holds one
@@ -131,18 +130,20 @@ func Prepare(ctx context.Context, opts Options, sources ...Source) (*Prepared, e
 
 // Import does the rest of [Import]. It can be called once.
 func (p *Prepared) Import(book *store.Book) (Account, error) {
-	if p.used {
+	if p.im == nil {
 		return Account{}, errors.New("a prepared import can be run only once, before it is closed")
 	}
-	p.used = true
+	defer p.Close()
 	err := p.im.opts.write(p.im.ctx, book, p.im.run)
 	return p.im.account, err
 }
 
 // Close lets go of the files, and removes the temporary ones.
 func (p *Prepared) Close() {
-	p.used = true
-	p.im.close()
+	if p.im != nil {
+		p.im.close()
+		p.im = nil
+	}
 }
 
 func (o *Options) write(ctx context.Context, book *store.Book, fill func(*store.Batch) error) error {

@@ -118,20 +118,24 @@ func (p *parser) number(f field) *float64 {
 	if f == colCost {
 		s = strings.TrimSpace(strings.Trim(s, "$"))
 	}
-	x, err := p.readNumber(s)
-	if p.isComputed(f) {
-		x, err = cell.Number(s, cell.Point)
+	if x, ok := p.computed(f); ok {
+		return &x
 	}
+	x, err := p.readNumber(s)
 	if err != nil {
 		p.fail(f, err)
 	}
 	return &x
 }
 
-// isComputed reports whether a column holds an expression's number, which has a decimal point whatever the file has.
-func (p *parser) isComputed(f field) bool {
+// computed returns a column's number if an expression gave it, so that the file's decimal mark does not apply.
+func (p *parser) computed(f field) (float64, bool) {
 	cells := p.layout.origins[f].cells
-	return len(cells) == 1 && p.calculator.isNumber[cells[0]]
+	if len(cells) != 1 {
+		return 0, false
+	}
+	x := p.calculator.numbers[cells[0]]
+	return x, !math.IsNaN(x)
 }
 
 func (p *parser) probability() (float64, bool) {
@@ -139,7 +143,11 @@ func (p *parser) probability() (float64, bool) {
 	if cell.Missing(s) {
 		return 0, false
 	}
-	x, err := cell.Fraction(s, p.opts.Percent)
+	var err error
+	x, isComputed := p.computed(colProbability)
+	if !isComputed || p.opts.Percent {
+		x, err = cell.Fraction(s, p.opts.Percent)
+	}
 	switch {
 	case err != nil:
 		p.fail(colProbability, fmt.Errorf("%w: write a probability like 0.25 or 25%%", err))

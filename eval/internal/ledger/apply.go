@@ -76,7 +76,7 @@ func (l *Ledger) applyOutcomeCorrections(question int32, id record.ID, at place)
 	var first record.Outcome
 	l.ranges[at.inRange].outcome(at.index, l.ID(question), &first)
 	m := &l.meanings[question]
-	for c := range l.follow(chainStart{id, l.outcomeAt(at).position, first, question}) {
+	for c := range l.follow(chainStart{id, l.outcomeAt(at).position, record.KindOutcome, encode(first), question}) {
 		if c.ignored {
 			continue
 		}
@@ -116,7 +116,7 @@ func (l *Ledger) applyQuestionCorrections(question int32) {
 	var first record.Question
 	l.ranges[m.first.inRange].question(m.first.index, &first)
 	timing := l.Timing(question)
-	for c := range l.follow(chainStart{id, m.position, first, question}) {
+	for c := range l.follow(chainStart{id, m.position, record.KindQuestion, encode(first), question}) {
 		c.late = timing.hindsight(c.time())
 		if c.late && !l.policy.FirstRelease && !timing.AfterOutcome(c.time()) && l.onlyAddsLabels(question, c) {
 			c.late = false // An outcome may be a label that nobody had listed, and bring it along.

@@ -24,6 +24,7 @@ func (p *pool) add(s string) text {
 	if p.ends == nil {
 		p.ends = []int{0}
 	}
+	p.all.Grow(len(s)) // This doubles the room, where writing would add a quarter and copy more often.
 	p.all.WriteString(s)
 	p.ends = append(p.ends, p.all.Len())
 	return text(len(p.ends) - 1)
@@ -36,11 +37,13 @@ func (p *pool) get(t text) string {
 	return p.all.String()[p.ends[t-1]:p.ends[t]]
 }
 
-// addRecord adds a record that was read from the log, and so is known to be valid.
-func (p *pool) addRecord(r record.Record) text {
+// encode takes a record that was read from the log, and so is known to be valid.
+func encode(r record.Record) []byte {
 	data, _ := record.Encode(nil, r)
-	return p.add(string(data))
+	return data
 }
+
+func (p *pool) addRecord(r record.Record) text { return p.add(string(encode(r))) }
 
 // record returns what addRecord added, or nil for the empty text.
 func (p *pool) record(t text) record.Record {

@@ -67,20 +67,21 @@ func (l *Ledger) chain(id record.ID) iter.Seq[*correction] {
 type chainStart struct {
 	id       record.ID
 	position int32
-	value    record.Record
+	kind     record.Kind
+	encoded  []byte
 	question int32 // that it concerns
 }
 
 // follow is [Ledger.chain], but first gives each correction its context.
 func (l *Ledger) follow(start chainStart) iter.Seq[*correction] {
 	return func(yield func(*correction) bool) {
-		before := l.before.addRecord(start.value)
+		before := l.before.add(string(start.encoded))
 		var previous *correction
 		for c := range l.chain(start.id) {
 			if previous != nil && !previous.withdraws() {
 				before = l.before.add(l.textsOf(previous).get(previous.replacement))
 			}
-			c.kind = start.value.Kind()
+			c.kind = start.kind
 			c.question = start.question
 			c.origin = start.position
 			c.before = before

@@ -52,13 +52,13 @@ type Study struct {
 // ReadDocuments returns a log's documents without the rest of its ledger.
 func ReadDocuments(ctx context.Context, log store.Snapshot) (Documents, error) {
 	var d Documents
-	err := d.read(ctx, log)
+	err := d.readDocuments(ctx, log)
 	return d, err
 }
 
 // read passes over a document that does not have its type's schema, since
 // anyone can append one, and it must not stop every evaluation for ever.
-func (d *Documents) read(ctx context.Context, log store.Snapshot) error {
+func (d *Documents) readDocuments(ctx context.Context, log store.Snapshot) error {
 	d.studyIssued = map[record.ID]bool{}
 	for filed, err := range log.Documents(ctx, PlanType, stampType, protocolType, cellType, filterType) {
 		if err != nil {

@@ -98,7 +98,7 @@ func (l *Ledger) applyForecastCorrections(ctx context.Context) error {
 		if err != nil {
 			return err
 		}
-		for c := range l.follow(chainStart{entry.ID, int32(entry.Position), first, question}) {
+		for c := range l.follow(chainStart{entry.ID, int32(entry.Position), record.KindForecast, entry.Data, question}) {
 			c.late = l.tooLateToCorrect(question, c.time())
 		}
 	}

@@ -12,6 +12,7 @@ import (
 	"context"
 	"fmt"
 	"math"
+	"slices"
 	"time"
 
 	"github.com/scorebook/scorebook/store"
@@ -78,8 +79,10 @@ func Load(ctx context.Context, snapshot store.Snapshot, policy Policy) (*Ledger,
 		}
 		l.AsOf = last.Recorded
 	}
-	if err := l.Documents.read(ctx, snapshot); err != nil {
-		return nil, err
+	if slices.ContainsFunc(l.ranges, func(r scannedRange) bool { return r.hasDocuments }) {
+		if err := l.readDocuments(ctx, snapshot); err != nil {
+			return nil, err
+		}
 	}
 	l.indexCorrections()
 	l.indexMeanings()

@@ -11,9 +11,10 @@ import (
 
 // A scannedRange holds the versions of questions and outcomes in one stretch of the log.
 type scannedRange struct {
-	questions []questionVersion
-	outcomes  []outcomeVersion
-	texts     pool
+	hasDocuments bool
+	questions    []questionVersion
+	outcomes     []outcomeVersion
+	texts        pool
 	// What the columns leave out of a version is kept whole, once for all that
 	// share it. A field that is added to a record is therefore never lost.
 	questionRests []record.Question
@@ -64,8 +65,12 @@ type rangeReader struct {
 
 func (s *scannedRange) read(ctx context.Context, snapshot store.Snapshot, from int64) error {
 	reader := rangeReader{scannedRange: s, sharedTexts: map[string]text{}, sharedRests: map[string]int32{}}
-	kinds := []record.Kind{record.KindQuestion, record.KindOutcome, record.KindCorrection}
+	kinds := []record.Kind{record.KindQuestion, record.KindOutcome, record.KindCorrection, record.KindDocument}
 	for entry, err := range snapshot.Scan(ctx, store.Query{From: from, Kinds: kinds}) {
+		if err == nil && entry.Kind() == record.KindDocument {
+			s.hasDocuments = true
+			continue
+		}
 		if err != nil {
 			return err
 		}

@@ -2,7 +2,6 @@ package rowset
 
 import (
 	"cmp"
-	"encoding/binary"
 	"sync"
 
 	"github.com/scorebook/scorebook/store/record"
@@ -24,47 +23,54 @@ func (a *Author) Family() string { return cmp.Or(a.family, a.Forecaster) }
 type authorIndex struct {
 	mu      sync.Mutex
 	list    []Author
-	numbers map[string]int32
+	numbers map[Author]int32
 }
 
-func (x *authorIndex) number(key []byte, f *record.Forecast) int32 {
+func (x *authorIndex) number(a Author) int32 {
 	x.mu.Lock()
 	defer x.mu.Unlock()
-	number, known := x.numbers[string(key)]
+	number, known := x.numbers[a]
 	if !known {
 		number = int32(len(x.list))
-		x.list = append(x.list, Author{Forecaster: f.Forecaster, Run: f.Run, Sample: f.Sample, Type: f.ForecasterType, family: f.Family})
-		x.numbers[string(key)] = number
+		x.list = append(x.list, a)
+		x.numbers[a] = number
 	}
 	return number
 }
 
 // An authorCache spares one goroutine most of its trips to the shared index.
+// Files repeat their order of authors, so it first tries the one that came next last time.
 type authorCache struct {
-	shared  *authorIndex
-	numbers map[string]int32
-	key     []byte
+	shared *authorIndex
+	known  map[Author]*cachedAuthor
+	last   *cachedAuthor
 }
 
-const maxCachedAuthors = 512
+type cachedAuthor struct {
+	Author
+	number int32
+	next   *cachedAuthor
+}
+
+const maxCachedAuthors = 4096
 
 func newAuthorCache(shared *authorIndex) *authorCache {
-	return &authorCache{shared: shared, numbers: map[string]int32{}}
+	return &authorCache{shared: shared, known: map[Author]*cachedAuthor{}, last: new(cachedAuthor)}
 }
 
 func (c *authorCache) number(f *record.Forecast) int32 {
-	c.key = c.key[:0]
-	for _, name := range [...]string{f.Forecaster, f.Family, f.Run, f.Sample, string(f.ForecasterType)} {
-		c.key = binary.AppendUvarint(c.key, uint64(len(name)))
-		c.key = append(c.key, name...)
+	a := Author{Forecaster: f.Forecaster, Run: f.Run, Sample: f.Sample, Type: f.ForecasterType, family: f.Family}
+	found := c.last.next
+	if found == nil || found.Author != a {
+		found = c.known[a]
 	}
-	number, known := c.numbers[string(c.key)]
-	if known {
-		return number
+	if found == nil && len(c.known) == maxCachedAuthors {
+		return c.shared.number(a)
 	}
-	number = c.shared.number(c.key, f)
-	if len(c.numbers) < maxCachedAuthors {
-		c.numbers[string(c.key)] = number
+	if found == nil {
+		found = &cachedAuthor{Author: a, number: c.shared.number(a)}
+		c.known[a] = found
 	}
-	return number
+	c.last.next, c.last = found, found
+	return found.number
 }

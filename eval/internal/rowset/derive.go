@@ -11,7 +11,7 @@ import (
 // are in the cohort after the set's other rows, with the marks given. Each must
 // name a question of the ledger. The set must not have been shared yet.
 func (s *Set) Derive(forecasts iter.Seq2[record.Forecast, Marks]) error {
-	index := &authorIndex{list: s.Authors, numbers: map[string]int32{}}
+	index := &authorIndex{list: s.Authors, numbers: map[Author]int32{}}
 	authors := newAuthorCache(index)
 	position := int32(len(s.stretches) * ledger.Stretch)
 	var q ledger.Question

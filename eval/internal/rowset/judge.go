@@ -28,7 +28,7 @@ func Judge(ctx context.Context, log store.Snapshot, l *ledger.Ledger, options Op
 	}
 	room := make([]Row, starts[stretches])
 	inside, outside := make([][]Row, stretches), make([][]Row, stretches)
-	authors := &authorIndex{numbers: map[string]int32{}}
+	authors := &authorIndex{numbers: map[Author]int32{}}
 	caches := sync.Pool{New: func() any { return newAuthorCache(authors) }}
 	arms := armsOf(l.Studies)
 

@@ -125,33 +125,33 @@ func (f *Formula) Holds(row []string) (bool, error) {
 }
 
 // Text returns an expression's value for a row, as a cell would hold it, and
-// whether that is a computed number. What is computed from a missing value is
+// the number that it is, or NaN if it is none. What is computed from a missing value is
 // missing too, so that a game not yet played does not count as a game lost.
-func (f *Formula) Text(row []string) (value string, isNumber bool, err error) {
+func (f *Formula) Text(row []string) (value string, number float64, err error) {
 	result, err := f.run(row)
 	if f.readBlank {
-		return "", false, nil
+		return "", math.NaN(), nil
 	}
 	if err != nil {
-		return "", false, err
+		return "", math.NaN(), err
 	}
 	switch result := result.(type) {
 	case nil:
-		return "", false, nil
+		return "", math.NaN(), nil
 	case string:
-		return text.Tidy(result), false, nil
+		return text.Tidy(result), math.NaN(), nil
 	case bool:
-		return strconv.FormatBool(result), false, nil
+		return strconv.FormatBool(result), math.NaN(), nil
 	case int:
-		return strconv.Itoa(result), true, nil
+		return strconv.Itoa(result), float64(result), nil
 	case float64:
 		if math.IsNaN(result) || math.IsInf(result, 0) {
-			return "", false, fmt.Errorf("it gives %v, which is no number", result)
+			return "", math.NaN(), fmt.Errorf("it gives %v, which is no number", result)
 		}
-		return cell.Format(result, 64), true, nil
+		return cell.Format(result, 64), result, nil
 	}
 	list, err := json.Marshal(result)
-	return string(list), false, err
+	return string(list), math.NaN(), err
 }
 
 var (
