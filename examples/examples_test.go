@@ -12,7 +12,7 @@ import (
 // Each program's output is what its page in the manual shows.
 func TestOutputsAreThoseInTheManual(t *testing.T) {
 	for program, page := range map[string]string{
-		"quickstart": "tutorial", "exclusions": "tutorial", "corrected-outcome": "tutorial", "replay": "replay", "compare": "compare",
+		"quickstart": "tutorial", "exclusions": "tutorial", "corrected-outcome": "tutorial", "replay": "replay", "compare": "compare", "plan": "plans",
 	} {
 		t.Run(program, func(t *testing.T) {
 			manual, err := os.ReadFile("../doc/" + page + ".md")

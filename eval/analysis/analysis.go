@@ -40,6 +40,12 @@ type SpecFor[T any] interface {
 	stored([]T, Basis) (record.Body, error)
 }
 
+// The linter for unused code cannot follow a call through a generic interface.
+var _ = []any{
+	SummarySpec.run, CalibrationSpec.run, ComparisonSpec.run, LeaderboardSpec.run, AuditSpec.run, TuningSpec.run,
+	SummarySpec.stored, CalibrationSpec.stored, ComparisonSpec.stored, LeaderboardSpec.stored, AuditSpec.stored, TuningSpec.stored,
+}
+
 // A Result is an analysis that has been run.
 type Result[T any] struct {
 	Figures []T

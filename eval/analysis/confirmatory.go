@@ -68,14 +68,9 @@ func (a *analyser) whyWaiting(look Look) string {
 // questionsAheadOf counts the scored questions on which the plan is not
 // prospective, by the standard that a forecast is held to.
 func (a *analyser) questionsAheadOf(plan *RegisteredPlan) (n int) {
-	seen := make([]bool, a.rows.Ledger.Len())
-	for i := range a.rows.Rows {
-		row := &a.rows.Rows[i]
-		if !seen[row.Question] && a.rows.Status(row) == rules.Scored {
-			seen[row.Question] = true
-			timing := a.rows.Ledger.Timing(row.Question)
-			table.Count(&n, !timing.Prospective(plan.Recorded))
-		}
+	for _, question := range a.scoredQuestions() {
+		timing := a.rows.Ledger.Timing(question)
+		table.Count(&n, !timing.Prospective(plan.Recorded))
 	}
 	return n
 }

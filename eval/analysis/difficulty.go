@@ -73,7 +73,12 @@ func fitAbilities(ctx context.Context, t *table.Table, byQuestion table.View) ([
 	ability, residual, scaled, image := make([]float64, n), make([]float64, n), make([]float64, n), make([]float64, n)
 	scale := make([]float64, n)
 	for i, g := range t.Groups {
-		scale[i] = 1 / float64(max(len(g.Points), 1))
+		// Where only infinite losses link two groups, the fit has many solutions, and this scale chooses among them.
+		finite := 0
+		for _, p := range g.Points {
+			table.Count(&finite, !math.IsInf(p.Value, 0))
+		}
+		scale[i] = 1 / float64(max(finite, 1))
 	}
 	project(residual, byQuestion, func(a table.Answer) float64 { return a.Value })
 	direction := slices.Clone(floats.MulTo(scaled, residual, scale))

@@ -131,7 +131,7 @@ func (a *analyser) duplicateFinding(members []member) []Finding {
 func (a *analyser) findDuplicates() map[int32]int32 {
 	l := a.rows.Ledger
 	seed := maphash.MakeSeed()
-	worded := a.wordedQuestions()
+	worded := slices.DeleteFunc(a.scoredQuestions(), func(question int32) bool { return l.Text(question) == "" })
 	texts := make([]uint64, len(worded))
 	uses := make(map[uint64]int32, len(worded))
 	for i, question := range worded {
@@ -156,19 +156,17 @@ func (a *analyser) findDuplicates() map[int32]int32 {
 	return originalOf
 }
 
-func (a *analyser) wordedQuestions() []int32 {
-	var worded []int32
+func (a *analyser) scoredQuestions() []int32 {
+	var questions []int32
 	seen := make([]bool, a.rows.Ledger.Len())
 	for i := range a.rows.Rows {
 		row := &a.rows.Rows[i]
 		if !seen[row.Question] && a.rows.Status(row) == rules.Scored {
 			seen[row.Question] = true
-			if a.rows.Ledger.Text(row.Question) != "" {
-				worded = append(worded, row.Question)
-			}
+			questions = append(questions, row.Question)
 		}
 	}
-	return worded
+	return questions
 }
 
 // contentOf returns the ID that a question would have under one key, and in no cluster.

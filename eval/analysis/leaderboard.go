@@ -95,12 +95,13 @@ func (s LeaderboardSpec) run(ctx context.Context, a *analyser) ([]Place, Basis, 
 // A board is a leaderboard in the making. Its slices follow the table's groups.
 type board struct {
 	summariser
-	spec       LeaderboardSpec
-	byQuestion table.View
-	difficulty []float64 // by question, less the mean of its league's
-	places     []Place
-	rarities   []rarity
-	order      []int // of the groups, from the top
+	spec            LeaderboardSpec
+	byQuestion      table.View
+	scoredQuestions int       // whether or not the pick uses them
+	difficulty      []float64 // by question, less the mean of its league's
+	places          []Place
+	rarities        []rarity
+	order           []int // of the groups, from the top
 }
 
 // rankGroups fits the difficulties, and gives each group its summary and its ranks.
@@ -110,11 +111,12 @@ func (a *analyser) rankGroups(ctx context.Context, spec LeaderboardSpec) (*board
 		return nil, err
 	}
 	b := &board{
-		summariser: summariser{analyser: a, table: t, pick: spec.Pick, against: a.againstUniform},
-		spec:       spec,
-		byQuestion: t.ByQuestion(table.EachPoint),
-		places:     make([]Place, len(t.Groups)),
-		rarities:   make([]rarity, len(t.Groups)),
+		summariser:      summariser{analyser: a, table: t, pick: spec.Pick, against: a.againstUniform},
+		spec:            spec,
+		byQuestion:      t.ByQuestion(table.EachPoint),
+		scoredQuestions: len(a.scoredQuestions()),
+		places:          make([]Place, len(t.Groups)),
+		rarities:        make([]rarity, len(t.Groups)),
 	}
 	leagues := findLeagues(t.Groups, b.byQuestion)
 	if b.difficulty, err = fitDifficulties(ctx, t, b.byQuestion, leagues); err != nil {
@@ -149,10 +151,12 @@ func (b *board) place(i, league int) {
 	for range table.Runs(g.Points, table.SameQuestion) {
 		answered++
 	}
-	p.Answered = ratio(float64(answered), float64(len(b.byQuestion.Questions)))
-	if p.N > 0 && p.N < b.spec.MinN {
+	p.Answered = ratio(float64(answered), float64(b.scoredQuestions))
+	switch {
+	case b.spec.v1: // The first method gave neither warning.
+	case p.N > 0 && p.N < b.spec.MinN:
 		p.warn(Unranked, "not ranked: n is %d, under the minimum of %d", p.N, b.spec.MinN)
-	} else if league > 1 {
+	case league > 1:
 		p.warn(Unranked, "ranked apart, in league %d: no shared question links it with league 1", league)
 	}
 }

@@ -95,7 +95,7 @@ func (b *board) addRelativeSkill(ctx context.Context, batches *batches) error {
 		with := make([]sharedLosses, len(b.places))
 		addShared(with, overlaps[i])
 		b.places[i].Relative = relativeSkill(with)
-		if batches != nil && b.places[i].Relative.Defined && b.places[i].AdjustedInterval.given() && b.isMeasured(i) {
+		if batches != nil && b.places[i].Relative.Defined && b.places[i].AdjustedInterval.given() && b.hasMeasuredRatio(i) {
 			b.places[i].RelativeInterval = b.relativeInterval(i, with, overlaps[i], batches)
 		}
 	})
@@ -123,7 +123,7 @@ func (b *board) relativeInterval(i int, with []sharedLosses, overlaps []overlapM
 	met, thin := 0, 0
 	for j, shared := range with {
 		table.Count(&met, shared.batches > 0)
-		table.Count(&thin, shared.batches > 0 && (shared.batches < minClusters || !b.isMeasured(j)))
+		table.Count(&thin, shared.batches > 0 && (shared.batches < minClusters || !b.hasMeasuredRatio(j)))
 	}
 	if 10*thin > met {
 		return Interval{}

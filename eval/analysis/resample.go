@@ -64,6 +64,10 @@ func (b *board) resample(ctx context.Context) (*batches, error) {
 // isMeasured reports whether resampling shows how far a group's score may be off.
 func (b *board) isMeasured(i int) bool { return b.places[i].SE.Defined && !b.rarities[i].hasTooFew }
 
+func (b *board) hasMeasuredRatio(i int) bool {
+	return b.isMeasured(i) && !b.rarities[i].hasTooFewForRatio
+}
+
 // addRankIntervals counts those whom a group reliably beats and those who reliably
 // beat it, with Bonferroni's correction for the others of its division.
 func (b *board) addRankIntervals(division []int, dealt *batches, terms *mat.Dense) {

@@ -117,7 +117,7 @@ func (a *analyser) skillInterval(b benchmark, s Summary, rare rarity) Interval {
 		shares[i] = p.With(p.Value/b.own - b.theirPoints[i].Value/b.theirs)
 	}
 	logRatio := a.estimate(shares, new(warnings)).interval()
-	if !logRatio.given() || rare.hasTooFew {
+	if !logRatio.given() || rare.hasTooFewForRatio {
 		return Interval{}
 	}
 	share := b.own / b.theirs

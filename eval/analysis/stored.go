@@ -8,7 +8,7 @@ import (
 	"github.com/scorebook/scorebook/store/record"
 )
 
-// These types are the stored form of each method's figures, and doc/results.md
+// These types are the stored form of each method's figures, and doc/format.md
 // lists them. None may change once it is released. They hold no sentences, so
 // that better wording in a later release is no mismatch.
 

@@ -135,9 +135,9 @@ func (z *summariser) summarize(g *table.Group) (s Summary, rare rarity) {
 }
 
 // warnOfFewClusters says what few clusters do to a mean's interval. Losses are
-// skewed, and Student's interval needs about ten clusters to make up for that.
+// skewed, and Student's interval needs about fifteen clusters to make up for that.
 func warnOfFewClusters(e estimate, w *warnings) {
-	const enough = 10
+	const enough = 15
 	switch {
 	case !e.se.Defined || e.Effective >= enough:
 	case e.Effective < minClusters:

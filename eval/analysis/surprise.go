@@ -17,14 +17,16 @@ const (
 	rareCount = 30
 	// Under this number, resampling the clusters shows nothing of them.
 	tooFewCount = 4
+	// Under this number, a ratio of two losses is too far from linear in them.
+	tooFewForRatioCount = 15
 )
 
 // A rarity says how much a group's mean loss hangs on surprises that have not
 // come yet. A surprise is a loss above that of a uniform forecast. It is the zero
 // value unless they are rare.
 type rarity struct {
-	rise      float64 // of the mean, if they came at the top of their Wilson interval
-	hasTooFew bool
+	rise                         float64 // of the mean, if they came at the top of their Wilson interval
+	hasTooFew, hasTooFewForRatio bool
 }
 
 func (a *analyser) rarityOf(t *table.Table, g *table.Group, e estimate) rarity {
@@ -56,8 +58,9 @@ func (a *analyser) rarityOf(t *table.Table, g *table.Group, e estimate) rarity {
 		}
 	}
 	return rarity{
-		rise:      cost * (wilson(share, e.Effective)[1].Value - share),
-		hasTooFew: cost > 0 && share*e.Effective < tooFewCount-1e-9,
+		rise:              cost * (wilson(share, e.Effective)[1].Value - share),
+		hasTooFew:         cost > 0 && share*e.Effective < tooFewCount-1e-9,
+		hasTooFewForRatio: cost > 0 && share*e.Effective < tooFewForRatioCount-1e-9,
 	}
 }
 

@@ -166,7 +166,8 @@ func (t *test) power() (detectable, questions eval.Figure) {
 	detectable = eval.FigureOf(detectableWith(1))
 	observed := math.Abs(t.Mean)
 	// More questions also bring more degrees of freedom, so the answer is nearer to 1 than this.
-	roughly := math.Pow(detectable.Value/observed, 2)
+	shortfall := detectable.Value / observed
+	roughly := shortfall * shortfall
 	if roughly > mostTimes {
 		return detectable, eval.Figure{}
 	}

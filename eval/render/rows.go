@@ -46,10 +46,7 @@ func RowsWithPick(ctx context.Context, w io.Writer, report *eval.Report, format 
 		return err
 	}
 	buffered := bufio.NewWriterSize(w, 64<<10)
-	out, err := newWriter(buffered, columns)
-	if err != nil {
-		return err
-	}
+	out := newWriter(buffered, columns)
 	cells := make([]cell, len(columns))
 	total := report.Counts.Candidates
 	var row outputRow

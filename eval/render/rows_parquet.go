@@ -47,18 +47,18 @@ func parquetNode(c column) parquet.Node {
 }
 
 type parquetWriter struct {
-	out     *parquet.Writer
+	out     *parquet.GenericWriter[any]
 	columns []column
 	pending []parquet.Row // The library is far quicker on many rows at a time.
 }
 
-func newParquetWriter(w io.Writer, columns []column) (rowWriter, error) {
+func newParquetWriter(w io.Writer, columns []column) rowWriter {
 	group := orderedGroup{Group: parquet.Group{}, columns: columns}
 	for _, c := range columns {
 		group.Group[c.name] = parquetNode(c)
 	}
-	out := parquet.NewWriter(w, parquet.NewSchema("row", group), parquet.Compression(&parquet.Snappy), parquet.MaxRowsPerRowGroup(rowsPerGroup))
-	return &parquetWriter{out: out, columns: columns, pending: make([]parquet.Row, 0, 64)}, nil
+	out := parquet.NewGenericWriter[any](w, parquet.NewSchema("row", group), parquet.Compression(&parquet.Snappy), parquet.MaxRowsPerRowGroup(rowsPerGroup))
+	return &parquetWriter{out: out, columns: columns, pending: make([]parquet.Row, 0, 64)}
 }
 
 func (w *parquetWriter) write(cells []cell) error {

@@ -18,7 +18,7 @@ type rowWriter interface {
 	finish() error
 }
 
-var rowWriters = map[RowFormat]func(io.Writer, []column) (rowWriter, error){
+var rowWriters = map[RowFormat]func(io.Writer, []column) rowWriter{
 	CSV:       newCSVWriter,
 	JSONLines: newJSONWriter,
 	Parquet:   newParquetWriter,
@@ -37,12 +37,13 @@ type csvWriter struct {
 	texts   []string
 }
 
-func newCSVWriter(w io.Writer, columns []column) (rowWriter, error) {
+func newCSVWriter(w io.Writer, columns []column) rowWriter {
 	out := &csvWriter{out: csv.NewWriter(w), columns: columns}
 	for _, c := range columns {
 		out.texts = append(out.texts, c.name)
 	}
-	return out, out.out.Write(out.texts)
+	_ = out.out.Write(out.texts) // The writer keeps its error for finish.
+	return out
 }
 
 func (w *csvWriter) write(cells []cell) error {
@@ -93,12 +94,12 @@ type jsonWriter struct {
 	line    []byte
 }
 
-func newJSONWriter(w io.Writer, columns []column) (rowWriter, error) {
+func newJSONWriter(w io.Writer, columns []column) rowWriter {
 	out := &jsonWriter{out: w, columns: columns}
 	for _, c := range columns {
 		out.keys = append(out.keys, string(appendJSONText(nil, c.name))+":")
 	}
-	return out, nil
+	return out
 }
 
 func (w *jsonWriter) write(cells []cell) error {

@@ -39,9 +39,6 @@ func newHeaderSet(ctx context.Context, g *grid) *headerSet {
 	return &headerSet{ctx: ctx, grid: g, names: slices.Clone(g.header), indexOf: map[string]int{}}
 }
 
-// own reports whether a cell is one of the file's.
-func (h *headerSet) own(index int) bool { return index < len(h.grid.header) }
-
 // findJoined returns the cells that a mapping names: one header, or several joined by "+".
 func (h *headerSet) findJoined(terms string) (cells []int) {
 	if i := slices.Index(h.grid.header, terms); i >= 0 {

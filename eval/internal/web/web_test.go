@@ -39,15 +39,15 @@ func TestDo(t *testing.T) {
 		switch r.URL.Path {
 		case "/echo":
 			body, _ := io.ReadAll(r.Body)
-			io.WriteString(w, r.Method+" "+r.Header.Get("Key")+" "+r.URL.RawQuery+" "+string(body))
+			_, _ = io.WriteString(w, r.Method+" "+r.Header.Get("Key")+" "+r.URL.RawQuery+" "+string(body))
 		case "/moved":
 			w.Header().Set("Location", "/echo")
 			w.WriteHeader(http.StatusFound)
 		case "/long":
-			io.WriteString(w, strings.Repeat(" ", 60)+secret)
+			_, _ = io.WriteString(w, strings.Repeat(" ", 60)+secret)
 		case "/cut":
 			w.Header().Set("Content-Length", "50")
-			io.WriteString(w, "key "+secret[:5])
+			_, _ = io.WriteString(w, "key "+secret[:5])
 		case "/slow":
 			<-r.Context().Done()
 		}

@@ -35,7 +35,7 @@ func (e *Error) Error() string { return fmt.Sprintf("line %d: %s", e.Line, e.Mes
 // Errorf returns the error for a fault of a file as a whole.
 func Errorf(format string, args ...any) *Error { return &Error{Message: fmt.Sprintf(format, args...)} }
 
-// Recover, when it is deferred, turns a library's panic over a damaged file into an error.
+// Recover turns a library's panic over a damaged file into an error. It must be deferred.
 func Recover(what string, err *error) {
 	if cause := recover(); cause != nil {
 		*err = Errorf("%s is damaged: %v", what, cause)
