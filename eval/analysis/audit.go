@@ -123,6 +123,10 @@ func (s AuditSpec) run(ctx context.Context, a *analyser) ([]Audit, Basis, error)
 // alternatives that take out whatever a finding has pointed to.
 func (c *contest) auditAlternatives(basis Basis) []alternative {
 	all := append([]alternative{{code: "reported", name: "as reported", pick: c.pick}}, c.alternatives()...)
+	for i := range all {
+		// With nothing to choose among, a timed pick still loses the rows that have no times.
+		all[i].differs = all[i].differs || all[i].code == "pick_"+TimeAverage.String()
+	}
 	without := func(isWanted bool, code, name string, drops func(*rowset.Row) bool) {
 		if !isWanted {
 			return

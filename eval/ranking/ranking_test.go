@@ -135,3 +135,30 @@ func TestCertificationsAndReproduction(t *testing.T) {
 		t.Errorf("got %v, want %s", got, want)
 	}
 }
+
+func TestTheLatestForecastCountsAndSamplesAreAveraged(t *testing.T) {
+	book, records := open(t, new(january(20))), answered(9)
+	for _, f := range []struct {
+		day    int
+		sample string
+		p      record.Probability
+	}{{2, "a", 0.9}, {2, "b", 0.1}, {1, "a", 0}} {
+		records = append(records, record.Forecast{Question: records[0].ID(), Forecaster: "m", Sample: f.sample, IssuedAt: record.Day(2031, 1, f.day), Output: f.p})
+	}
+	must(book.Append(t.Context(), records...))
+	got := must(ranking.Preview(t.Context(), book.Snapshot(), record.Day(2031, 1, 10), ranking.Spec{MinAgent: 1})).Standings[0]
+	if fmt.Sprintf("%.6f", got.MeanBrier) != "0.410000" { // It is (0.1² + 0.9²) / 2.
+		t.Errorf("%+v", got)
+	}
+}
+
+func TestSomeoneWithEveryRowWithdrawnIsNotRanked(t *testing.T) {
+	book, records := open(t, new(january(1))), answered(9, 0.9, 0.8)
+	must(book.Append(t.Context(), records[0], records[2], records[3]))
+	must(book.WithdrawForecaster(t.Context(), "h0", "a test account"))
+	must(book.Append(t.Context(), records[1]))
+	got := must(ranking.Preview(t.Context(), book.Snapshot(), record.Day(2031, 1, 10), ranking.Spec{MinHuman: 1})).Standings
+	if got[0].ID != "h1" || got[0].Rank != 1 || got[1].Rank != 0 {
+		t.Errorf("%+v", got)
+	}
+}

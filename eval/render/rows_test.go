@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"context"
 	"encoding/csv"
+	"errors"
 	"fmt"
 	"math"
 	"os"
@@ -52,4 +53,16 @@ func ExampleRows() {
 	// question,status,reasons,loss
 	// rain,scored,,0.0625
 	// wind,excluded,annulled,
+}
+
+func TestParquetHasNullsAndTimestamps(t *testing.T) {
+	duckdb := program(t, "duckdb")
+	report := evaluate("question,forecaster,probability,outcome,issued_at,cutoff,cost\nq,a,0.5,1,2025-01-02,2025-01-01T09:30:00Z,0.25\nq,b,0.5,1,,,\n", rules.BinaryBrierV1)
+	path := filepath.Join(t.TempDir(), "rows.parquet")
+	file := must(os.Create(path))
+	must(0, errors.Join(render.Rows(t.Context(), file, report, render.Parquet), file.Close()))
+	query := "select count(issued_at), count(cutoff), max(epoch(cutoff))::bigint, count(cost), sum(cost) from '" + path + "'"
+	if got := must(exec.CommandContext(t.Context(), duckdb, "-csv", "-noheader", "-c", query).Output()); string(got) != "1,1,1735723800,1,0.25\n" {
+		t.Errorf("%s", got)
+	}
 }
