@@ -103,8 +103,8 @@ func (b benchmark) skill(w *warnings) eval.Figure {
 }
 
 // skillInterval follows from the mean's interval if the baseline's loss is known
-// in advance. Otherwise it is the jackknife of the logarithm of the ratio, taken
-// as linear, and is withheld where the group has had too few surprises.
+// in advance. Otherwise it is Fieller's interval of the ratio, and is
+// withheld where the group has had too few surprises.
 func (a *analyser) skillInterval(b benchmark, s Summary, rare rarity) Interval {
 	if !s.Skill.Defined || !s.Interval.given() {
 		return Interval{}
@@ -112,14 +112,38 @@ func (a *analyser) skillInterval(b benchmark, s Summary, rare rarity) Interval {
 	if b.theirPoints == nil {
 		return interval(1-s.Interval[1].Value/b.theirs, 1-s.Interval[0].Value/b.theirs)
 	}
-	shares := make([]table.Point, len(b.ownPoints))
-	for i, p := range b.ownPoints {
-		shares[i] = p.With(p.Value/b.own - b.theirPoints[i].Value/b.theirs)
-	}
-	logRatio := a.estimate(shares, new(warnings)).interval()
-	if !logRatio.given() || rare.hasTooFewForRatio {
+	if rare.hasTooFewForRatio {
 		return Interval{}
 	}
-	share := b.own / b.theirs
-	return interval(1-share*math.Exp(logRatio[1].Value), 1-share*math.Exp(logRatio[0].Value))
+	low, high := a.fieller(b.ownPoints, b.theirPoints)
+	return interval(1-high, 1-max(low, 0))
+}
+
+// fieller returns the ratios r for which the mean of x − r·y is not reliably
+// different from zero. They are NaN if that is so of the mean of y itself.
+func (a *analyser) fieller(xs, ys []table.Point) (low, high float64) {
+	differences := make([]table.Point, len(xs))
+	for i, p := range xs {
+		differences[i] = p.With(p.Value - ys[i].Value)
+	}
+	x, y, d := a.estimate(xs, new(warnings)), a.estimate(ys, new(warnings)), a.estimate(differences, new(warnings))
+	if !x.se.Defined || !y.se.Defined {
+		return math.NaN(), math.NaN()
+	}
+	t := studentQuantile(1-alpha/2, x.freedom)
+	squaredMargin := func(e estimate) float64 { return t * t * e.Jackknife * e.Jackknife }
+	shared := (squaredMargin(x) + squaredMargin(y) - squaredMargin(d)) / 2
+	// The ends are the roots of square·r² − 2·linear·r + constant.
+	square := y.Mean*y.Mean - squaredMargin(y)
+	linear := x.Mean*y.Mean - shared
+	constant := x.Mean*x.Mean - squaredMargin(x)
+	if square <= 0 {
+		return math.NaN(), math.NaN()
+	}
+	const rounding = 1e-14 // Its root would differ between processors by more than the tolerance.
+	discriminant := linear*linear - square*constant
+	if discriminant < rounding*linear*linear {
+		discriminant = 0
+	}
+	return (linear - math.Sqrt(discriminant)) / square, (linear + math.Sqrt(discriminant)) / square
 }
