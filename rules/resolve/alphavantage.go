@@ -20,9 +20,9 @@ func alphaVantageRequests(r Release) []string {
 	return []string{"/query?" + q.Encode()}
 }
 
-func readAlphaVantage(r Release, _ int, response Response, into *reading) *setback {
-	if s := screen(response, ""); s != nil {
-		return s
+func readAlphaVantage(r Release, _ int, response Response, into *reading) *obstacle {
+	if o := screen(response, ""); o != nil {
+		return o
 	}
 	var body struct {
 		Error       string `json:"Error Message"`
@@ -40,6 +40,8 @@ func readAlphaVantage(r Release, _ int, response Response, into *reading) *setba
 	err := json.Unmarshal(response.Evidence.Content, &body)
 	// The order matters: the message about bursts also names the quota and the premium plans.
 	switch notice := body.Information + body.Note; {
+	case strings.HasPrefix(body.Error, "Invalid API call"): // This is its answer to an unknown symbol.
+		return because(Refused, "%.200s", body.Error).retiring(aMonth)
 	case body.Error != "":
 		return because(Refused, "%.200s", body.Error)
 	case strings.Contains(notice, "per second"):
@@ -53,16 +55,17 @@ func readAlphaVantage(r Release, _ int, response Response, into *reading) *setba
 	case err != nil || !strings.EqualFold(cmp.Or(body.Meta.Symbol, body.Nominal), r.Template.Series):
 		return malformed("it is not the daily prices of %s", r.Template.Series)
 	}
-	values := closes{}
+	values := datedValues{}
 	for _, date := range slices.Sorted(maps.Keys(body.Days)) {
-		if s := values.add(date, body.Days[date].Close); s != nil {
-			return s
+		if o := values.add(date, body.Days[date].Close); o != nil {
+			return o
 		}
 	}
 	for _, row := range body.Data {
-		if s := values.add(row.Date, row.Price); s != nil {
-			return s
+		if o := values.add(row.Date, row.Price); o != nil {
+			return o
 		}
 	}
-	return values.read(r, into)
+	// The list holds the last 100 days, so a day that has left it never comes back.
+	return values.readDaily(r, into, atOnce)
 }

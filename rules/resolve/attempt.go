@@ -14,6 +14,7 @@ type Status string
 const (
 	Resolved      Status = "resolved"
 	NoObservation Status = "no_observation" // there will never be a value, as on a holiday: the question is annulled
+	Retired       Status = "retired"        // the source can never answer: the question is annulled, and not asked again
 	NotPublished  Status = "not_published"  // there is no value yet
 	RateLimited   Status = "rate_limited"
 	Unavailable   Status = "unavailable" // the source is down, or its response makes no sense
@@ -21,7 +22,9 @@ const (
 )
 
 // Failed reports whether the source gave no usable answer, not even "not yet".
-func (s Status) Failed() bool { return s != Resolved && s != NoObservation && s != NotPublished }
+func (s Status) Failed() bool { return !s.givesOutcome() && s != NotPublished }
+
+func (s Status) givesOutcome() bool { return s == Resolved || s == NoObservation || s == Retired }
 
 // A Response is what came of one of a release's requests.
 type Response struct {
@@ -68,31 +71,51 @@ type Attempt struct {
 
 // Attempt parses the responses to [Release.Requests], in their order. It stops
 // at the first that gives no value, so the rest need not have been asked for.
+// It never retires a question: [Generation.Attempt] does.
 func (r Release) Attempt(responses ...Response) Attempt {
-	t := r.Template
-	a := Attempt{Question: r.Key(), Source: t.Source, Parser: t.Source.Parser(), Exchanges: []Exchange{}}
+	a, _ := r.attempt(responses)
+	return a
+}
+
+// attempt also returns what stood in the way of a value, if anything did.
+func (r Release) attempt(responses []Response) (Attempt, *obstacle) {
+	a := Attempt{Question: r.Key(), Source: r.Template.Source, Parser: r.parser().name, Exchanges: []Exchange{}}
 	for _, response := range responses {
-		e := Exchange{URL: response.Evidence.Source, HTTPStatus: response.HTTPStatus}
-		if response.Failure == "" {
-			e.Hash, e.Evidence = record.Sum(response.Evidence.Content), response.Evidence.ID()
-		}
-		a.Exchanges, a.ByHand, a.At = append(a.Exchanges, e), a.ByHand || response.byHand(), response.Evidence.RetrievedAt.Earliest()
+		a.Exchanges = append(a.Exchanges, response.exchange())
+		a.ByHand = a.ByHand || response.byHand()
+		a.At = response.Evidence.RetrievedAt.Earliest()
 	}
-	found := reading{baseline: t.Above}
-	if s := r.read(responses, &found); s != nil {
-		if a.Status, a.Detail = s.status, s.detail; s.tomorrow {
+	found := reading{baseline: r.Template.Above}
+	if o := r.read(responses, &found); o != nil {
+		a.Status = o.status
+		a.Detail = o.detail
+		if o.quotaSpent {
 			a.RetryAt = Offset{Days: 1}.from(a.At)
 		}
-		return a
+		return a, o
 	}
 	value, hasValue := decimal(found.value)
 	baseline, hasBaseline := decimal(found.baseline)
 	if !hasValue || !hasBaseline {
-		a.Status, a.Detail = Refused, "the template is not valid"
-		return a
+		a.Status = Refused
+		a.Detail = "the template is not valid"
+		return a, nil
 	}
-	a.Status, a.Value, a.Baseline, a.KnownAt, a.Answer = Resolved, found.value, found.baseline, found.knownAt, new(value.Cmp(baseline) > 0)
-	return a
+	a.Status = Resolved
+	a.Value = found.value
+	a.Baseline = found.baseline
+	a.KnownAt = found.knownAt
+	a.Answer = new(value.Cmp(baseline) > 0)
+	return a, nil
+}
+
+func (r Response) exchange() Exchange {
+	e := Exchange{URL: r.Evidence.Source, HTTPStatus: r.HTTPStatus}
+	if r.Failure == "" {
+		e.Hash = record.Sum(r.Evidence.Content)
+		e.Evidence = r.Evidence.ID()
+	}
+	return e
 }
 
 // Wants reports whether the next of [Release.Requests] is worth sending, after these responses.
@@ -102,13 +125,14 @@ func (r Release) Wants(responses ...Response) bool {
 
 var incomplete = because(Unavailable, "a response is missing")
 
-func (r Release) read(responses []Response, into *reading) *setback {
+func (r Release) read(responses []Response, into *reading) *obstacle {
 	t := r.Template
 	for i, request := range r.Requests() {
 		if i == len(responses) {
 			return incomplete
 		}
-		switch response := responses[i]; {
+		response := responses[i]
+		switch {
 		case response.Failure != "":
 			return because(Unavailable, "%.300s", response.Failure)
 		case !strings.HasSuffix(response.Evidence.Source, request) || (response.byHand() && t.Source != Stooq):
@@ -116,8 +140,8 @@ func (r Release) read(responses []Response, into *reading) *setback {
 		case response.Evidence.RetrievedAt.Earliest().Before(r.on(t.Resolution)):
 			return because(NotPublished, "the response is from before the resolution date, %s", r.date(t.Resolution))
 		}
-		if s := parsers[t.Source].read(r, i, responses[i], into); s != nil {
-			return s
+		if o := r.parser().read(r, i, response, into); o != nil {
+			return o
 		}
 	}
 	return nil
@@ -125,11 +149,14 @@ func (r Release) read(responses []Response, into *reading) *setback {
 
 // outcome returns the outcome of an attempt that resolved or annulled.
 func (a *Attempt) outcome(question record.ID) record.Outcome {
-	o := record.Outcome{Question: question, Answer: record.Annulled, KnownAt: a.KnownAt}
-	if a.Answer != nil {
-		if o.Answer = record.No; *a.Answer {
-			o.Answer = record.Yes
-		}
+	o := record.Outcome{Question: question, KnownAt: a.KnownAt}
+	switch {
+	case a.Answer == nil:
+		o.Answer = record.Annulled
+	case *a.Answer:
+		o.Answer = record.Yes
+	default:
+		o.Answer = record.No
 	}
 	for _, e := range a.Exchanges {
 		o.Evidence = append(o.Evidence, e.Evidence)

@@ -18,36 +18,56 @@ func coinGeckoRequests(r Release) []string {
 	return []string{request(r.Template.Observation)}
 }
 
+// coinGeckoTooOld is the code of a date that is further back than the plan's 365 days.
+const coinGeckoTooOld = 10012
+
+// A coinGeckoFault is an error in a body. Its Error is absent, a message, or another fault.
+type coinGeckoFault struct {
+	Status struct {
+		Code    int    `json:"error_code"`
+		Message string `json:"error_message"`
+	} `json:"status"`
+	Error json.RawMessage `json:"error"`
+}
+
 // coinGeckoError returns the code and message of any of its three shapes of error.
 func coinGeckoError(content []byte) (code int, message string) {
 	for range 2 {
-		var body struct {
-			Status struct {
-				Code    int    `json:"error_code"`
-				Message string `json:"error_message"`
-			} `json:"status"`
-			Error json.RawMessage `json:"error"`
+		var fault coinGeckoFault
+		if json.Unmarshal(content, &fault) != nil || fault.Error == nil {
+			return fault.Status.Code, fault.Status.Message
 		}
-		if json.Unmarshal(content, &body) != nil || body.Error == nil {
-			return body.Status.Code, body.Status.Message
-		}
-		if content = body.Error; json.Unmarshal(content, &message) == nil {
+		if json.Unmarshal(fault.Error, &message) == nil {
 			break
 		}
+		content = fault.Error
 	}
 	return 0, message
 }
 
-func readCoinGecko(r Release, i int, response Response, into *reading) *setback {
+func screenCoinGecko(response Response) *obstacle {
 	code, message := coinGeckoError(response.Evidence.Content)
-	if response.HTTPStatus == 200 && (code != 0 || message != "") {
-		if code == 429 {
-			return because(RateLimited, "%.200s", message)
-		}
-		return because(Refused, "%.200s", cmp.Or(message, "an error came in place of data"))
+	var o *obstacle
+	switch {
+	case response.HTTPStatus != 200 || (code == 0 && message == ""):
+		o = screen(response, message)
+	case code == 429:
+		o = because(RateLimited, "%.200s", message)
+	default:
+		o = because(Refused, "%.200s", cmp.Or(message, "an error came in place of data"))
 	}
-	if s := screen(response, message); s != nil {
-		return s
+	switch {
+	case code == coinGeckoTooOld:
+		return o.retiring(atOnce)
+	case message == "coin not found":
+		return o.retiring(aMonth)
+	}
+	return o
+}
+
+func readCoinGecko(r Release, i int, response Response, into *reading) *obstacle {
+	if o := screenCoinGecko(response); o != nil {
+		return o
 	}
 	var body struct {
 		ID     string `json:"id"`
@@ -61,15 +81,17 @@ func readCoinGecko(r Release, i int, response Response, into *reading) *setback 
 		return malformed("it is not the history of %s", r.Template.Series)
 	}
 	price := body.Market.Price.USD.String()
-	switch number, ok := decimal(price); {
+	number, ok := decimal(price)
+	switch {
 	case price == "":
-		return because(NotPublished, "there is no price in dollars for the date")
+		return because(NotPublished, "there is no price in dollars for the date").retiring(aMonth)
 	case !ok || number.Sign() <= 0:
 		return malformed("%.40q is not a price", price)
 	case i == 1:
 		into.baseline = price
 	default:
-		into.value, into.knownAt = price, record.At(r.on(r.Template.Observation))
+		into.value = price
+		into.knownAt = record.At(r.on(r.Template.Observation))
 	}
 	return nil
 }

@@ -12,9 +12,10 @@ import (
 
 // The types of document. Their bodies never change.
 const (
-	templateType   = "template-v1"
-	generationType = "generation-v1"
-	attemptType    = "attempt-v1"
+	templateType = "template-v1"
+	generationV1 = "generation-v1" // its question has the source's first parser
+	generationV2 = "generation-v2" // it names the parser
+	attemptType  = "attempt-v1"
 )
 
 // A Docket is a log's generated questions and their resolutions. The zero value is empty.
@@ -27,7 +28,9 @@ type Docket struct {
 }
 
 // Types returns the types of document that a docket reads.
-func (*Docket) Types() []string { return []string{templateType, generationType, attemptType} }
+func (*Docket) Types() []string {
+	return []string{templateType, generationV1, generationV2, attemptType}
+}
 
 // Find returns the generation of the question with the given key, or nil.
 func (d *Docket) Find(key string) *Generation { return d.byKey[key] }
@@ -37,14 +40,16 @@ func (d *Docket) Find(key string) *Generation { return d.byKey[key] }
 // have written has no effect. The error is load's, or [record.ErrNewerVersion].
 func (d *Docket) Read(document record.Document, recorded time.Time, load func(record.ID) (record.Record, error)) error {
 	if d.byKey == nil {
-		d.templates, d.byKey = map[record.ID]Template{}, map[string]*Generation{}
+		d.templates = map[record.ID]Template{}
+		d.byKey = map[string]*Generation{}
 	}
 	switch document.Type {
 	case templateType:
-		if t, err := record.ReadBody[Template](document.Body); err == nil && t.Name == document.Key && t.validate() == nil {
+		t, ok := readBody[Template](document)
+		if ok && t.Name == document.Key && t.validate() == nil {
 			d.templates[document.ID()] = t
 		}
-	case generationType:
+	case generationV1, generationV2:
 		return d.readGeneration(document, recorded, load)
 	case attemptType:
 		return d.readAttempt(document, recorded, load)
@@ -65,46 +70,75 @@ func holds(id record.ID, want record.Record, load loader) (bool, error) {
 	return c.Replacement != nil && c.Replacement.ID() == wanted && c.NewMeaning == (want.Kind() == record.KindQuestion), err
 }
 
+// readBody returns a document's body, and whether it has the right form.
+func readBody[T any](document record.Document) (T, bool) {
+	body, err := record.ReadBody[T](document.Body)
+	return body, err == nil
+}
+
+func unknownParser(document record.Document, name string) error {
+	return fmt.Errorf("%s has the parser %.80q: %w", document.Key, name, record.ErrNewerVersion)
+}
+
 func (d *Docket) readGeneration(document record.Document, recorded time.Time, load loader) error {
-	body, err := record.ReadBody[generationBody](document.Body)
-	if readable := err == nil && body.Date.IsDay() && len(document.References) == 2; !readable {
+	body, ok := readBody[generationBody](document)
+	namesParser := body.Parser != ""
+	if !ok || !body.Date.IsDay() || len(document.References) != 2 || namesParser != (document.Type == generationV2) {
 		return nil
 	}
 	t, known := d.templates[document.References[0]]
-	g := &Generation{Release: Release{t, body.Date}, Question: document.References[1], Recorded: recorded}
-	if !known || !t.releasesOn(body.Date.Earliest()) || document.Key != g.Release.Key() {
+	release := Release{Template: t, Date: body.Date}
+	if !known || !t.releasesOn(body.Date.Earliest()) || document.Key != release.Key() || d.byKey[document.Key] != nil {
 		return nil
 	}
-	genuine, err := holds(g.Question, g.Release.Question(), load)
+	p, known := t.Source.parser(body.Parser)
+	if !known {
+		return unknownParser(document, body.Parser)
+	}
+	release.Parser = p.name
+	g := &Generation{Release: release, Question: document.References[1], Recorded: recorded}
+	genuine, err := holds(g.Question, release.Question(), load)
 	if genuine {
-		d.Generations, d.byKey[document.Key] = append(d.Generations, g), g
+		d.Generations = append(d.Generations, g)
+		d.byKey[document.Key] = g
 	}
 	return err
 }
 
 func (d *Docket) readAttempt(document record.Document, recorded time.Time, load loader) error {
-	key, digits, _ := strings.Cut(document.Key, "#")
+	key, number, ok := splitAttemptKey(document.Key)
 	g := d.byKey[key]
-	number, err := strconv.ParseInt(digits, 10, 31)
-	if ours := g != nil && err == nil; !ours {
+	if !ok || g == nil {
 		return nil
 	}
-	g.numbered = max(g.numbered, int(number))
-	a, err := record.ReadBody[Attempt](document.Body)
-	if ours := err == nil && a.Question == key && a.Source == g.Release.Template.Source && !a.At.After(recorded); !ours {
+	g.lastNumber = max(g.lastNumber, number)
+	a, ok := readBody[Attempt](document)
+	if !ok || a.Question != key || a.Source != g.Release.Template.Source || a.At.After(recorded) {
 		return nil
 	}
-	if a.Parser != a.Source.Parser() {
-		return fmt.Errorf("attempt %s used the parser %.80q: %w", document.Key, a.Parser, record.ErrNewerVersion)
+	if _, known := a.Source.parser(a.Parser); !known {
+		return unknownParser(document, a.Parser)
+	}
+	if a.Parser != g.Release.Parser {
+		return nil
 	}
 	if !a.Outcome.IsZero() {
-		if derived, err := g.derive(a, document.References, load); err != nil || !derived {
+		derived, err := g.derive(a, document.References, load)
+		if !derived {
 			return err
 		}
 		g.Settled = append(g.Settled, a)
 	}
-	g.Attempts, d.Attempts = append(g.Attempts, a), append(d.Attempts, a)
+	g.Attempts = append(g.Attempts, a)
+	d.Attempts = append(d.Attempts, a)
 	return nil
+}
+
+// splitAttemptKey takes apart a key like us-cpi/2031-01-01#3.
+func splitAttemptKey(key string) (question string, number int, ok bool) {
+	question, digits, _ := strings.Cut(key, "#")
+	n, err := strconv.ParseInt(digits, 10, 31)
+	return question, int(n), err == nil
 }
 
 // derive reports whether the retained responses give the outcome that an attempt claims.
@@ -121,11 +155,17 @@ func (g *Generation) derive(claimed Attempt, references []record.ID, load loader
 		}
 		responses = append(responses, Response{Evidence: evidence, HTTPStatus: e.HTTPStatus})
 	}
-	a := g.Release.Attempt(responses...)
-	same := a.Status == claimed.Status && a.Value == claimed.Value && a.Baseline == claimed.Baseline && a.ByHand == claimed.ByHand &&
-		a.At.Equal(claimed.At) && slices.Equal(a.Exchanges, claimed.Exchanges) && a.outcome(g.Question).ID() == claimed.outcome(g.Question).ID()
-	if !same || !g.settles(&a) || !slices.Contains(references, claimed.Outcome) {
+	a := g.Attempt(responses...)
+	outcome := a.outcome(g.Question)
+	same := a.Status == claimed.Status &&
+		a.Value == claimed.Value &&
+		a.Baseline == claimed.Baseline &&
+		a.ByHand == claimed.ByHand &&
+		a.At.Equal(claimed.At) &&
+		slices.Equal(a.Exchanges, claimed.Exchanges) &&
+		outcome.ID() == claimed.outcome(g.Question).ID()
+	if !same || !g.givesOutcome(&a) || !slices.Contains(references, claimed.Outcome) {
 		return false, nil
 	}
-	return holds(claimed.Outcome, a.outcome(g.Question), load)
+	return holds(claimed.Outcome, outcome, load)
 }

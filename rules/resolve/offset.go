@@ -45,7 +45,7 @@ func (o *Offset) UnmarshalText(text []byte) error {
 		n, _ := strconv.Atoi(cmp.Or(digits, "0")) // the pattern lets only small numbers through
 		return n
 	}
-	*o = Offset{count(parts[1]), 7*count(parts[2]) + count(parts[3])}
+	*o = Offset{Months: count(parts[1]), Days: 7*count(parts[2]) + count(parts[3])}
 	return nil
 }
 
@@ -56,4 +56,4 @@ func (o Offset) from(day time.Time) time.Time {
 	return time.Date(year, month, min(date, last)+o.Days, 0, 0, 0, 0, time.UTC)
 }
 
-func (o Offset) plus(days int) Offset { return Offset{o.Months, o.Days + days} }
+func (o Offset) plus(days int) Offset { return Offset{Months: o.Months, Days: o.Days + days} }

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"math/big"
 	"regexp"
+	"slices"
 	"strings"
 	"time"
 
@@ -22,21 +23,45 @@ const (
 	Stooq        Source = "stooq"
 )
 
-// Parser returns the name and version of the source's parser, or "" if there is no such source.
-func (s Source) Parser() string { return parsers[s].version }
-
-type parser struct {
-	version  string
-	requests func(Release) []string
-	// read takes the response to request i into the reading, or says why it cannot.
-	read func(r Release, i int, response Response, into *reading) *setback
+// Parser returns the name and version of the parser that the source's new
+// questions get, or "" if there is no such source.
+func (s Source) Parser() string {
+	versions := parsers[s]
+	if len(versions) == 0 {
+		return ""
+	}
+	return versions[len(versions)-1].name
 }
 
-var parsers = map[Source]parser{
-	FRED:         {"fred-v1", fredRequests, readFRED},
-	CoinGecko:    {"coingecko-v1", coinGeckoRequests, readCoinGecko},
-	AlphaVantage: {"alphavantage-v1", alphaVantageRequests, readAlphaVantage},
-	Stooq:        {"stooq-v1", stooqRequests, readStooq},
+// A parser says what to ask a source, and reads its responses.
+type parser struct {
+	name     string
+	requests func(Release) []string
+	// read takes the response to request i into the reading, or says why it cannot.
+	read func(r Release, i int, response Response, into *reading) *obstacle
+	// looksBack says that the source is asked once more after the last day of
+	// revisions, because it can tell what it had published by then.
+	looksBack bool
+}
+
+// parsers holds every version of each source's parser, oldest first.
+var parsers = map[Source][]parser{
+	FRED: {
+		{name: "fred-v1", requests: fredV1Requests, read: readFREDV1},
+		{name: "fred-v2", requests: fredRequests, read: readFRED, looksBack: true},
+	},
+	CoinGecko:    {{name: "coingecko-v1", requests: coinGeckoRequests, read: readCoinGecko}},
+	AlphaVantage: {{name: "alphavantage-v1", requests: alphaVantageRequests, read: readAlphaVantage}},
+	Stooq:        {{name: "stooq-v1", requests: stooqRequests, read: readStooq}},
+}
+
+// parser returns the version with the given name, or the first if the name is empty.
+func (s Source) parser(name string) (parser, bool) {
+	i := slices.IndexFunc(parsers[s], func(p parser) bool { return p.name == name || name == "" })
+	if i < 0 {
+		return parser{}, false
+	}
+	return parsers[s][i], true
 }
 
 // A reading is what a source says about one question.
@@ -45,25 +70,46 @@ type reading struct {
 	knownAt         record.Time
 }
 
-// A setback is why a response gives no value.
-type setback struct {
-	status   Status
-	detail   string
-	tomorrow bool // the day's quota is spent
+// An obstacle is why a response gives no value.
+type obstacle struct {
+	status     Status
+	detail     string
+	quotaSpent bool // the source takes no more requests today
+
+	// A lasting obstacle is one that no key or retry removes. It retires the
+	// question once the source has reported it for as long as patience.
+	lasting  bool
+	patience time.Duration
 }
 
-func because(status Status, format string, args ...any) *setback {
-	return &setback{status: status, detail: strings.ToValidUTF8(fmt.Sprintf(format, args...), "?")}
+// How long a source may say that it lacks a value before it is believed.
+const (
+	atOnce = 0
+	aMonth = 30 * 24 * time.Hour
+	aYear  = 365 * 24 * time.Hour
+)
+
+func because(status Status, format string, args ...any) *obstacle {
+	return &obstacle{status: status, detail: strings.ToValidUTF8(fmt.Sprintf(format, args...), "?")}
 }
 
-func quotaSpent() *setback { return &setback{RateLimited, "the day's quota is spent", true} }
+// retiring marks the obstacle as lasting.
+func (o *obstacle) retiring(patience time.Duration) *obstacle {
+	o.lasting = true
+	o.patience = patience
+	return o
+}
 
-func malformed(format string, args ...any) *setback {
+func quotaSpent() *obstacle {
+	return &obstacle{status: RateLimited, detail: "the day's quota is spent", quotaSpent: true}
+}
+
+func malformed(format string, args ...any) *obstacle {
 	return because(Unavailable, "unexpected response: "+format, args...)
 }
 
 // screen catches what any source may send in place of data.
-func screen(r Response, message string) *setback {
+func screen(r Response, message string) *obstacle {
 	said := strings.TrimSuffix(fmt.Sprintf("HTTP %d: %.200s", r.HTTPStatus, message), ": ")
 	body := bytes.TrimSpace(r.Evidence.Content)
 	switch code := r.HTTPStatus; {
@@ -88,72 +134,4 @@ func decimal(text string) (*big.Rat, bool) {
 		return nil, false
 	}
 	return new(big.Rat).SetString(text)
-}
-
-const (
-	noValue = "." // how sources spell a missing value
-	// margin is how many days a run of holidays may last.
-	margin = 14
-)
-
-// closes are daily values by ISO date, which sorts as text does.
-type closes map[string]string
-
-func (c closes) add(date, value string) *setback {
-	if _, err := time.Parse(time.DateOnly, date); err != nil {
-		return malformed("%.40q is not a date like 2031-01-31", date)
-	}
-	if value != noValue && !decimalPattern.MatchString(value) {
-		return malformed("%.40q, on %s, is not a number like 1234.5", value, date)
-	}
-	if earlier, ok := c[date]; ok && earlier != value {
-		return malformed("%s has two values", date)
-	}
-	c[date] = value
-	return nil
-}
-
-// before returns the last date before the given one that has a value, or "".
-func (c closes) before(date string) (last string) {
-	for d, value := range c {
-		if d < date && d > last && value != noValue {
-			last = d
-		}
-	}
-	return last
-}
-
-// after returns the first date after the given one, or "".
-func (c closes) after(date string) (next string) {
-	for d := range c {
-		if d > date && (next == "" || d < next) {
-			next = d
-		}
-	}
-	return next
-}
-
-// read takes a release's values. A date is a holiday only if the days around it
-// have values: otherwise the list may just be too short.
-func (c closes) read(r Release, into *reading) *setback {
-	t := r.Template
-	date := r.date(t.Observation)
-	value, listed := c[date]
-	switch {
-	case !listed && c.after(date) == "":
-		return because(NotPublished, "there is no value for %s yet", date)
-	case !listed && c.before(date) < r.date(t.Observation.plus(-margin)):
-		return because(Refused, "the data does not reach back to %s", date)
-	case !listed || value == noValue:
-		return because(NoObservation, "there is no value for %s, as on a holiday", date)
-	}
-	if t.Above == AtRelease {
-		last := c.before(r.date(Offset{}))
-		if last < r.date(Offset{Days: -margin}) {
-			return because(Refused, "the data has no value in the %d days before the release on %v", margin, r.Date)
-		}
-		into.baseline = c[last]
-	}
-	into.value, into.knownAt = value, r.day(t.Observation)
-	return nil
 }

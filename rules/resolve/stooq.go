@@ -16,37 +16,42 @@ import (
 
 func stooqRequests(r Release) []string {
 	const layout = "20060102"
-	q := url.Values{"s": {r.Template.Series}, "i": {"d"},
-		"d1": {r.on(Offset{Days: -margin}).Format(layout)}, "d2": {r.on(r.Template.Observation.plus(margin)).Format(layout)}}
+	q := url.Values{
+		"s":  {r.Template.Series},
+		"i":  {"d"},
+		"d1": {r.on(Offset{Days: -longestHoliday}).Format(layout)},
+		"d2": {r.on(r.Template.Observation.plus(longestHoliday)).Format(layout)},
+	}
 	return []string{"/q/d/l/?" + q.Encode()}
 }
 
-func readStooq(r Release, _ int, response Response, into *reading) *setback {
-	if s := screen(response, ""); s != nil {
-		return s
+func readStooq(r Release, _ int, response Response, into *reading) *obstacle {
+	if o := screen(response, ""); o != nil {
+		return o
 	}
 	text, _, err := transform.Bytes(unicode.BOMOverride(transform.Nop), response.Evidence.Content)
 	switch start := fmt.Sprintf("%.100s", bytes.TrimSpace(text)); {
 	case err != nil:
 		return malformed("it is not text")
 	case strings.HasPrefix(start, "No data") || strings.HasPrefix(start, "Brak danych"):
-		return because(Refused, "there is no data for weeks around the date: check the symbol %s", r.Template.Series)
+		return because(Refused, "there is no data for weeks around the date: check the symbol %s", r.Template.Series).retiring(aMonth)
 	case strings.HasPrefix(start, "Exceeded the daily hits limit"):
 		return quotaSpent()
 	case strings.HasPrefix(start, "Get your apikey"):
 		return because(Refused, "a key is required, or a file saved by hand")
 	}
-	values, s := stooqCloses(text)
-	if s != nil {
-		return s
+	values, o := stooqCloses(text)
+	if o != nil {
+		return o
 	}
-	if date := r.date(r.Template.Observation); response.byHand() && values[date] != "" && values.after(date) == "" {
+	date := r.date(r.Template.Observation)
+	if response.byHand() && values[date] != "" && values.after(date) == "" {
 		return because(NotPublished, "the file ends on %s, and may have been saved before the close: save it again with a later day", date)
 	}
-	return values.read(r, into)
+	return values.readDaily(r, into, aMonth)
 }
 
-func stooqCloses(text []byte) (closes, *setback) {
+func stooqCloses(text []byte) (datedValues, *obstacle) {
 	// A spreadsheet may have saved the file with other line ends or separators.
 	lines := strings.NewReplacer("\r\n", "\n", "\r", "\n").Replace(string(text))
 	reader := csv.NewReader(strings.NewReader(lines))
@@ -54,7 +59,8 @@ func stooqCloses(text []byte) (closes, *setback) {
 	if i := strings.IndexAny(lines, ",;\t"); i >= 0 {
 		reader.Comma = rune(lines[i])
 	}
-	values, date, price, width := closes{}, -1, -1, 0
+	values := datedValues{}
+	var date, price, width int // The header gives the two columns, and their number.
 	for {
 		row, err := reader.Read()
 		switch end := errors.Is(err, io.EOF); {
@@ -70,19 +76,20 @@ func stooqCloses(text []byte) (closes, *setback) {
 		}
 		line, _ := reader.FieldPos(0)
 		switch {
-		case strings.Join(row, "") == "":
+		case strings.Join(row, "") == "": // A blank row is skipped.
 		case width == 0:
 			date = max(slices.Index(row, "date"), slices.Index(row, "data"))
 			price = max(slices.Index(row, "close"), slices.Index(row, "zamkniecie"))
-			if width = len(row); date < 0 || price < 0 {
+			width = len(row)
+			if date < 0 || price < 0 {
 				return nil, malformed("line %d is not a header with Date and Close: keep the file as Stooq gave it", line)
 			}
 		case len(row) != width:
 			return nil, malformed("line %d has %d fields, and the header %d", line, len(row), width)
 		default:
-			if s := values.add(row[date], row[price]); s != nil {
-				s.detail += fmt.Sprintf(" (line %d)", line)
-				return nil, s
+			if o := values.add(row[date], row[price]); o != nil {
+				o.detail += fmt.Sprintf(" (line %d)", line)
+				return nil, o
 			}
 		}
 	}

@@ -74,11 +74,11 @@ func Example() {
 func TestFaultsNameFileLineAndField(t *testing.T) {
 	for want, content := range map[string][]byte{
 		"t.yaml:14: colour: is not a field":                 edit("colour: red"),
-		"t.yaml:14: name: was already given on line 1":      []byte(sample + "name: b"),
+		"t.yaml:14: name: is already given on line 1":       []byte(sample + "name: b"),
 		"t.yaml:1: category: is required":                   []byte(strings.Replace(sample, "category", "#", 1)),
 		"t.yaml:1: name: want up to 64":                     edit("name: a/b"),
 		"t.yaml:2: text: {when} is not one of":              edit("text: Up by {when}?"),
-		"t.yaml:2: text: want one value":                    edit("text: {series}"),
+		"t.yaml:2: text: must be one value":                 edit("text: {series}"),
 		"t.yaml:4: every: want day":                         edit("every: fortnight"),
 		"t.yaml:5: start: want a date like":                 edit("start: 01/06/2031"),
 		"t.yaml:5: start: a monthly schedule":               edit("start: 2031-01-31", "every: month"),
@@ -96,8 +96,8 @@ func TestFaultsNameFileLineAndField(t *testing.T) {
 		"t.yaml:14: revisions: must fall after resolution":  edit("revisions: 5d"),
 		"t.yaml:15: revisions: a named vintage":             edit("source: fred", "vintage: 5d", "revisions: 9d"),
 		"t.yaml:2: is not YAML":                             edit("text: a: b"),
-		"t.yaml:15: want one template":                      []byte(sample + "---\n" + sample),
-		"t.yaml:1: holds no template":                       nil,
+		"t.yaml:14: a second document begins":               []byte(sample + "---\n" + sample),
+		"t.yaml:1: is empty":                                nil,
 		"t.yaml: is over the limit of 64 KiB":               make([]byte, 1<<17),
 	} {
 		_, err := benchmark.ParseTemplate("t.yaml", content)
