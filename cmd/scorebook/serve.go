@@ -35,7 +35,7 @@ func (s *servedArm) addFlags(to *pflag.FlagSet) {
 	s.flags.StringVar(&s.model.KeyEnv, "key-env", "", "the environment `VARIABLE` that holds the provider's key")
 	s.flags.BoolVar(&s.model.Search, "search", false, "let the model search the web (OpenRouter only)")
 	s.flags.BoolVar(&s.model.Harness, "harness", false, "ask in four steps: queries, a case for, a case against, a judge")
-	s.flags.BoolVar(&s.model.Plain, "plain", false, "send no field that only OpenRouter knows")
+	s.flags.BoolVar(&s.model.Plain, "plain", false, "leave out the field that turns OpenRouter's search off")
 	s.flags.IntVar(&s.model.MaxTokens, "max-tokens", 0, "let a reply have at most `N` tokens")
 	s.flags.Float64SliceVar(&s.calibration, "calibration", nil, "shrink answers by `BASE,SLOPE`, as study tune prints them")
 	to.AddFlagSet(s.flags)
@@ -97,7 +97,8 @@ func (a *app) serve() *cobra.Command {
 			if err != nil {
 				return err
 			}
-			if server.Token = strings.TrimSpace(os.Getenv(tokenEnv)); tokenEnv != "" && server.Token == "" {
+			server.Token = strings.TrimSpace(os.Getenv(tokenEnv))
+			if tokenEnv != "" && server.Token == "" {
 				return errors.New("the environment variable that --token-env names is not set")
 			}
 			server.Name = arm.Name

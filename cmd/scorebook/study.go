@@ -18,7 +18,7 @@ func (a *app) study() *cobra.Command {
 	return parent("study", "Run forecasters over questions, under a protocol registered in advance",
 		`  scorebook study register protocol.yaml && scorebook study run pilot
   scorebook compare harness direct --run pilot`,
-		a.studyRegister(), a.studyRun(), a.studyStatus(), a.studyTune())
+		a.studyCheck(), a.studyRegister(), a.studyRun(), a.studyStatus(), a.studyTune())
 }
 
 func (a *app) studyRegister() *cobra.Command {
@@ -49,11 +49,24 @@ func (a *app) studyRun() *cobra.Command {
 			if err != nil && !errors.Is(err, study.ErrStopped) {
 				return err
 			}
-			if fault, ok := errors.AsType[*study.CallError](err); ok && fault.Transport {
-				err = statusError{err, unavailable}
+			for _, arm := range status.IssuedNothing() {
+				complaint := fmt.Errorf("arm %s has issued no forecast: %d cells failed, %d fell back and %d abstained; 'study status %s --cells' says why",
+					arm.Arm, arm.Failed, arm.Fallbacks, arm.Abstained, args[0])
+				if err == nil && arm.Failed+arm.Fallbacks > 0 {
+					err = complaint
+				} else {
+					a.warn("warning: %v", complaint)
+				}
 			}
-			return errors.Join(err, a.emit(status, func(p *printer) { p.study(status) }))
+			return errors.Join(unavailableIfTransport(err), a.emit(status, func(p *printer) { p.study(status) }))
 		})
+}
+
+func unavailableIfTransport(err error) error {
+	if fault, ok := errors.AsType[*study.CallError](err); ok && fault.Transport {
+		return statusError{err, unavailable}
+	}
+	return err
 }
 
 func (a *app) studyStatus() *cobra.Command {
@@ -135,10 +148,16 @@ func (p *printer) study(s study.Status) {
 			if t.CostUnknown > 0 {
 				cost += fmt.Sprintf(" + %d unknown", t.CostUnknown)
 			}
+			if t.CostComputed > 0 {
+				cost += " (computed)"
+			}
 			return []any{t.Arm, t.Cells, t.Issued, t.Abstained, t.Failed, t.NotAttempted, t.Unfinished, t.Fallbacks, t.Attempts, t.Interrupted, cost}
 		})
 	p.line("")
 	p.line("budget: $%g of $%g charged, counting the reserve for each unknown cost", s.Charged, protocol.Limits.Budget)
+	if s.Foreign > 0 {
+		p.line("warning: the study's run and an arm's name are on %s that it did not issue", plural(s.Foreign, "forecast"))
+	}
 	if s.Stopped != "" {
 		p.line("run %d stopped: %s", s.Runs, s.Stopped)
 	}

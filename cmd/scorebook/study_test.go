@@ -194,7 +194,7 @@ func TestStudyStops(t *testing.T) {
 	for _, c := range []struct {
 		reply, status, failed int
 		cause                 string
-	}{{http.StatusPaymentRequired, 1, 1, "was refused: status 402"}, {http.StatusOK, 3, 2, "2 in a row"}} {
+	}{{http.StatusPaymentRequired, 1, 0, "was refused: status 402"}, {http.StatusOK, 3, 2, "2 in a row"}} {
 		provider := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 			_, _ = io.Copy(io.Discard, r.Body)
 			if w.WriteHeader(c.reply); c.reply == http.StatusOK && http.NewResponseController(w).Flush() == nil {

@@ -2,6 +2,9 @@ package llm
 
 import (
 	"context"
+	"math"
+
+	"gonum.org/v1/gonum/floats"
 
 	"github.com/scorebook/scorebook/eval/internal/shrink"
 	"github.com/scorebook/scorebook/eval/study"
@@ -25,13 +28,16 @@ type calibrated struct {
 func (c calibrated) Forecast(ctx context.Context, task study.Task) (study.Answer, error) {
 	answer, err := study.Ask(ctx, c.inner, task)
 	raw := rawOf(answer)
-	if v := shrink.VectorOf(raw, task.Question); v != nil && answer.Fallback == "" {
+	if v := shrink.VectorOf(raw, task.Question); v != nil && answer.Fallback == "" && isExclusive(v) {
 		own := calibrationFor(c.Calibration, task.Question)
 		answer.Raw = raw
 		answer.Output = v.Shrunk(own.Base, own.Slope).Output(task.Question)
 	}
 	return answer, err
 }
+
+// isExclusive reports whether probabilities sum to 1, without which uniform is nothing to shrink them towards.
+func isExclusive(v shrink.Vector) bool { return len(v) > 1 && math.Abs(floats.Sum(v)-1) <= 0.02+1e-9 }
 
 func calibrationFor(c study.Calibration, q record.Question) study.Calibration {
 	if own, ok := c.Categories[q.Tags["category"]]; ok {

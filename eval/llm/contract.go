@@ -32,7 +32,7 @@ type event struct {
 
 // A prediction is the reply to an event.
 type prediction struct {
-	Probabilities []market `json:"probabilities"`
+	Probabilities []market `json:"probabilities,omitempty"`
 	PYes          *float64 `json:"p_yes,omitempty"`
 	Rationale     string   `json:"rationale"`
 	extras
@@ -45,9 +45,10 @@ type market struct {
 
 // extras are what our server tells our client, and a grader ignores.
 type extras struct {
-	Fallback string   `json:"fallback,omitempty"`
-	Cost     *float64 `json:"cost_usd,omitempty"`
-	Searched *bool    `json:"searched,omitempty"`
+	Fallback     string   `json:"fallback,omitempty"`
+	Cost         *float64 `json:"cost_usd,omitempty"`
+	CostComputed bool     `json:"cost_computed,omitzero"`
+	Searched     *bool    `json:"searched,omitempty"`
 }
 
 func eventOf(task study.Task) event {
@@ -70,9 +71,12 @@ func readEvent(body []byte) (task study.Task, err error) {
 	q, seen := &task.Question, map[string]bool{"": true}
 	for _, label := range e.Outcomes {
 		if !seen[label] {
-			seen[label], q.Type, q.Labels = true, record.Categorical, append(q.Labels, label)
+			seen[label] = true
+			q.Type = record.Categorical
+			q.Labels = append(q.Labels, label)
 		}
 	}
+	task.MayOverlap = q.Type == record.Categorical
 	switch {
 	case err != nil:
 		return task, err
@@ -93,7 +97,8 @@ func readEvent(body []byte) (task study.Task, err error) {
 	if e.Category != "" {
 		q.Tags = record.Tags{"category": e.Category}
 	}
-	if task.Historical = e.Historical; e.Description != "" {
+	task.Historical = e.Historical
+	if e.Description != "" {
 		task.Evidence = []record.Evidence{{Content: []byte(e.Description), MediaType: "text/plain", Source: "the request", RetrievedAt: record.At(time.Now())}}
 	}
 	if _, err = record.Encode(nil, *q); err != nil {
@@ -103,7 +108,7 @@ func readEvent(body []byte) (task study.Task, err error) {
 }
 
 func predictionOf(q record.Question, answer study.Answer) prediction {
-	p := prediction{Rationale: answer.Rationale, extras: extras{Cost: answer.Cost, Searched: &answer.Searched}}
+	p := prediction{Rationale: answer.Rationale, extras: extras{Cost: answer.Cost, CostComputed: answer.CostComputed, Searched: &answer.Searched}}
 	v, labels := shrink.VectorOf(answer.Output, q), q.Labels
 	if q.Type == record.Binary {
 		labels = []string{"Yes", "No"}
@@ -113,6 +118,11 @@ func predictionOf(q record.Question, answer study.Answer) prediction {
 	}
 	if yes := slices.Index(labels, "Yes"); yes >= 0 {
 		p.PYes = new(clampYes(v[yes]))
+	}
+	// The client of May 2026 prefers a list, which it cannot score against a binary
+	// event's actual. Only a request that could not be read, and may have had outcomes, gets both.
+	if q.Type == record.Binary && q.Key != "" {
+		p.Probabilities = nil
 	}
 	return p
 }

@@ -41,13 +41,14 @@ func (e endpoint) Forecast(ctx context.Context, task study.Task) (answer study.A
 		more = extras{}
 	}
 	if more.Cost != nil && *more.Cost >= 0 {
-		answer.Cost = more.Cost
+		answer.Cost, answer.CostComputed = more.Cost, more.CostComputed
 	}
 	// A server that does not say is taken to know the present, unless it was asked not to.
-	if answer.Searched = !task.Historical; more.Searched != nil {
+	answer.Searched = !task.Historical
+	if more.Searched != nil {
 		answer.Searched = *more.Searched
 	}
-	forecast, err := reply.Read(string(body), task.Question)
+	forecast, err := reply.Read(string(body), task.Question, reply.AnyPositive)
 	if err != nil {
 		return answer, unreadable(e.client, err)
 	}

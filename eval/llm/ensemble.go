@@ -29,7 +29,8 @@ type Member struct {
 func Ensemble(members ...Member) (study.Forecaster, error) {
 	e, total := ensemble(slices.Clone(members)), 0.0
 	for _, m := range e {
-		if total += m.Weight; m.Forecaster == nil || !(m.Weight > 0) || math.IsInf(total, 0) {
+		total += m.Weight
+		if m.Forecaster == nil || !(m.Weight > 0) || math.IsInf(total, 0) {
 			return nil, fmt.Errorf("member %q needs a forecaster, and a finite weight above zero", m.Name)
 		}
 	}
@@ -52,23 +53,24 @@ func (e ensemble) Forecast(ctx context.Context, task study.Task) (study.Answer, 
 	}
 	calls.Wait()
 	total := study.Answer{Cost: new(0.0)}
-	var gravest error
+	var worst error
 	for i, answer := range answers {
-		if addSpending(&total, answer); answer.Fallback != "" {
+		addSpending(&total, answer)
+		if answer.Fallback != "" {
 			errs[i] = errors.New("fell back: " + answer.Fallback)
 		}
-		if gravity(errs[i]) > gravity(gravest) {
-			gravest = fmt.Errorf("%s: %w", e[i].Name, errs[i])
+		if severity(errs[i]) > severity(worst) {
+			worst = fmt.Errorf("%s: %w", e[i].Name, errs[i])
 		}
 	}
-	if gravest == nil {
+	if worst == nil {
 		e.combine(&total, answers, task.Question)
 	}
-	return total, gravest
+	return total, worst
 }
 
-// gravity ranks errors, so that one that bears on a stop rule is not hidden by another.
-func gravity(err error) int {
+// severity ranks errors, so that one that bears on a stop rule is not hidden by another.
+func severity(err error) int {
 	switch fault, ok := errors.AsType[*study.CallError](err); {
 	case err == nil:
 		return 0
@@ -83,7 +85,8 @@ func gravity(err error) int {
 func (e ensemble) combine(total *study.Answer, answers []study.Answer, q record.Question) {
 	vectors, views := make([]shrink.Vector, len(e)), make([]string, len(e))
 	for i, answer := range answers {
-		if vectors[i] = shrink.VectorOf(rawOf(answer), q); vectors[i] == nil {
+		vectors[i] = shrink.VectorOf(rawOf(answer), q)
+		if vectors[i] == nil {
 			total.Output = record.Abstention(fmt.Sprintf("%s abstained: %v", e[i].Name, answer.Output))
 			return
 		}

@@ -7,8 +7,8 @@
 // [Tune] fits the calibration to scored forecasts.
 //
 // Keys come from the environment and are removed from replies and errors.
-// Nothing is retried here but a reply that does not parse, and that once. The
-// client follows OpenRouter's documentation and has been tested only against
+// No paid call is repeated but for a reply that does not parse, and that once. The
+// client follows the providers' documentation and has been tested only against
 // local servers: no live provider was called. doc/forecaster.md is the manual.
 package llm
 
@@ -22,7 +22,8 @@ import (
 // Build is the [study.Builder] of model, ensemble and endpoint arms. It reads
 // their keys from the environment, and calls nothing.
 func Build(arm study.Arm) (f study.Forecaster, err error) {
-	switch err = arm.Validate(); {
+	err = arm.Validate()
+	switch {
 	case err != nil:
 	case arm.Endpoint != nil:
 		f, err = newEndpoint(*arm.Endpoint)
@@ -62,6 +63,7 @@ func addSpending(total *study.Answer, part study.Answer) {
 	} else {
 		total.Cost = nil
 	}
+	total.CostComputed = total.CostComputed || part.CostComputed
 	total.Searched = total.Searched || part.Searched
 	total.Replies = append(total.Replies, part.Replies...)
 }

@@ -36,11 +36,20 @@ func TestProviderFaults(t *testing.T) {
 		{raw(402, `{"error":{"code":402,"message":"no credit"}}`), fault{Status: 402, Message: "no credit", Refused: true}},
 		{raw(402, `{"error":{"message":"wait","metadata":{"limit_source":"openrouter_in_flight_budget"}}}`, "Retry-After", "2"), fault{Status: 402, Message: "wait", Temporary: true, RetryAfter: 2 * time.Second}},
 		{raw(403, `{"error":{"message":"flagged","metadata":{"reasons":["x"]}}}`), fault{Status: 403, Message: "flagged"}},
-		{raw(404, `{"error":{"code":"model_not_found","message":"retired"}}`), fault{Status: 404, Message: "retired"}},
+		{raw(403, `{"error":{"message":"blocked","metadata":{"patterns":["x"]}}}`), fault{Status: 403, Message: "blocked"}},
+		{raw(429, `{"error":{"code":"insufficient_quota","message":"no more"}}`), fault{Status: 429, Message: "no more", Refused: true}},
+		{raw(429, `[{"error":{"code":429,"message":"You exceeded your current quota"}}]`), fault{Status: 429, Message: "quota", Temporary: true}},
+		{raw(400, `[{"error":{"code":400,"message":"API key not valid."}}]`), fault{Status: 400, Message: "API key not valid.", Refused: true}},
+		{raw(400, `{"error":{"message":"no such","availability":{"code":"model_not_found"}}}`), fault{Status: 400, Message: "no such", Refused: true}},
+		{raw(400, `{"error":{"message":"Your credit balance is too low"}}`), fault{Status: 400, Message: "credit", Refused: true}},
+		{raw(400, `{"error":{"message":"with max_tokens, over the maximum context length"}}`), fault{Status: 400, Message: "context"}},
+		{raw(400, `{"error":{"type":"exceed_context_size_error","message":"too much"}}`), fault{Status: 400, Message: "too much"}},
+		{raw(401, `{"error":"unauthorized sk-test/0123456789"}`), fault{Status: 401, Message: "unauthorized [secret]", Refused: true}},
+		{raw(404, `{"error":{"code":"model_not_found","message":"retired"}}`), fault{Status: 404, Message: "retired", Refused: true}},
 		{raw(429, `{"error":{"code":429,"message":"slow"}}`, "Retry-After", "30"), fault{Status: 429, Message: "slow", Temporary: true, RetryAfter: 30 * time.Second}},
 		{raw(503, `{"error":{"message":"gone","availability":{"retryable":false}}}`), fault{Status: 503, Message: "gone"}},
 		{raw(502, "<h1>"+key), fault{Status: 502, Message: "<h1>[secret]", Temporary: true}},
-		{raw(307, "", "Location", "/elsewhere"), fault{Status: 307, Message: "Temporary Redirect"}},
+		{raw(307, "", "Location", "/elsewhere"), fault{Status: 307, Message: "Temporary Redirect", Refused: true}},
 		{raw(200, `{"error":{"code":402,"message":"spent"}}`), fault{Status: 402, Message: "spent (inside HTTP 200)", Refused: true}},
 		{raw(200, `{"choices":[{"error":{"code":502,"message":"lost"},"message":{"content":"{\"p_yes\":1}"}}]}`), fault{Status: 502, Message: "lost (inside", Temporary: true}},
 		{raw(200, " \n\n "), fault{Status: 200, Message: "blank", Temporary: true}},
@@ -61,7 +70,7 @@ func TestProviderFaults(t *testing.T) {
 		c.want.Message = got.Message
 		same(t, *got, c.want)
 		same(t, len(requests), 1)
-		same(t, answer.Cost, nil)
+		same(t, answer.Cost != nil, c.want.Refused) // Only a refusal is known to be free.
 		same(t, strings.Contains(string(answer.Replies[0].Content), "sk-test"), false)
 	}
 }
@@ -72,7 +81,7 @@ func TestOneRetryOfAReplyThatDoesNotParse(t *testing.T) {
 	same[record.Output](t, answer.Raw, record.Distribution{"Atlanta": 0.6, "Boston": 0.4})
 	same(t, *answer.Cost, 0.002)
 	same(t, answer.Rationale, "[secret]")
-	same(t, answer.Tags, record.Tags{"model": "acme/m1-0601", "parse_retry": "true", "prompt": "forecast-v1", "search": "false"})
+	same(t, answer.Tags, record.Tags{"model": "acme/m1-0601", "parse_retry": "true", "prompt": "forecast-v2", "search": "false"})
 	holds(t, <-requests, "Who wins?", "- Boston")
 	holds(t, <-requests, "Atlanta, surely", "could not be read")
 
@@ -86,7 +95,7 @@ func TestOneRetryOfAReplyThatDoesNotParse(t *testing.T) {
 
 func TestSearch(t *testing.T) {
 	m, requests := provider(t, says(`{"p_yes":0.3}`))
-	m.Search = true
+	m.Search, m.Dialect = true, study.OpenRouter
 	same(t, must(ask(t.Context(), m, rain)).Searched, true)
 	holds(t, <-requests, `"tools":[{"type":"openrouter:web_search"}]`, "known before the event")
 

@@ -9,7 +9,7 @@ import (
 )
 
 // promptVersion tags every answer. Change it with any wording in this file.
-const promptVersion = "forecast-v1"
+const promptVersion = "forecast-v2"
 
 const (
 	role = "You are a careful forecaster, scored by a proper scoring rule. Start from base rates, and be no more confident than the evidence allows. " +
@@ -22,28 +22,40 @@ const (
 	askJudge       = "You are the judge. Weigh the two cases by their evidence, not their eloquence."
 )
 
-func prompt(search bool, brief, instruction string) []message {
+// A briefing is what a model is told.
+type briefing struct {
+	task     study.Task
+	material string // the evidence, and a harness's earlier steps
+	search   bool
+}
+
+// prompt puts the question last, since a server with a short context may drop the start.
+func (b briefing) prompt(instruction string) []message {
 	system := role
-	if search {
+	if b.search {
 		system += searchAdvice
 	}
-	return []message{{"system", system}, {"user", brief + "\n\n" + instruction}}
+	user := strings.TrimSpace(b.material + "\n\n" + wording(b.task.Question) + "\n\n" + instruction)
+	return []message{{"system", system}, {"user", user}}
 }
 
-func askForecast(q record.Question) string {
-	shape := `"p_yes": <a number from 0 to 1>`
-	if q.Type != record.Binary {
-		shape = `"probabilities": {"<outcome>": <a number from 0 to 1>, ...}`
+func askForecast(task study.Task) string {
+	shape, sums := `"probabilities": {"<outcome>": <a number from 0 to 1>, ...}`, " Give every outcome, spelled exactly as listed."
+	switch {
+	case task.Question.Type == record.Binary:
+		shape, sums = `"p_yes": <a number from 0 to 1>`, ""
+	case len(task.Question.Labels) == 1:
+		sums += " Give the probability that it happens."
+	case task.MayOverlap:
+		sums += ` If exactly one will happen, the probabilities must sum to 1. If several can, or none, give each its own, and add "exclusive": false.`
+	default:
+		sums += " The probabilities must sum to 1."
 	}
-	text := `End with one JSON object: {"rationale": "<two sentences>", ` + shape + `}.`
-	if q.Type != record.Binary {
-		text += " Give every outcome, spelled exactly as listed. The probabilities must sum to 1."
-	}
-	return text + ` Only if the question cannot be forecast at all, give {"abstain": "<why>"}.`
+	return `End with one JSON object: {"rationale": "<two sentences>", ` + shape + `}.` + sums +
+		` Only if the question cannot be forecast at all, give {"abstain": "<why>"}.`
 }
 
-func briefing(task study.Task) string {
-	q := task.Question
+func wording(q record.Question) string {
 	var b strings.Builder
 	b.WriteString("Question: " + q.Text)
 	if q.ResolutionRule != "" {
@@ -58,7 +70,7 @@ func briefing(task study.Task) string {
 	if q.Type != record.Binary {
 		b.WriteString("\nOutcomes:\n- " + strings.Join(q.Labels, "\n- "))
 	}
-	return strings.TrimSpace(b.String() + "\n\n" + background(task))
+	return b.String()
 }
 
 // background is the cutoff and the evidence, in the same words for models and endpoints.

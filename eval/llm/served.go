@@ -73,7 +73,11 @@ func (s served) stageForecast(b *store.Batch, name string) (id record.ID, err er
 	if f.Question, err = stageQuestion(b, s.task.Question); err != nil {
 		return id, err
 	}
-	if maps.Copy(f.Tags, a.Tags); f.Fallback {
+	maps.Copy(f.Tags, a.Tags)
+	if a.CostComputed {
+		f.Tags["cost_computed"] = "true"
+	}
+	if f.Fallback {
 		f.Tags["fallback_cause"] = strings.ToValidUTF8(fmt.Sprintf("%.1000s", a.Fallback), "\uFFFD")
 	}
 	if twin, err := b.Current(record.SlotOf(f)); err == nil && twin.Value != nil { // within one tick of the clock

@@ -24,7 +24,7 @@ import (
 
 // A Server answers a Prophet Arena grader's POST, on any path, and GET /health.
 // Whatever goes wrong after authentication, the reply is HTTP 200 with a valid
-// distribution: uniform, and marked as a fallback, if need be.
+// forecast: uniform, and marked as a fallback, if need be.
 type Server struct {
 	Forecaster  study.Forecaster
 	Name        string        // of the forecaster in the log; the default is "served"

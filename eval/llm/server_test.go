@@ -70,18 +70,22 @@ func TestServerAlwaysAnswers(t *testing.T) {
 		labels      int
 		first       float64
 	}{
-		{`{"event_ticker":"E","title":"sure"}`, "", 2, 0.99},
+		{`{"event_ticker":"E","title":"sure"}`, "", 0, 0.99},
 		{`{"title":"down",` + four + `}`, "provider down", 4, 0.25},
 		{`{"title":"slow",` + four + `}`, "no answer within 300ms", 4, 0.25},
 		{`{"title":"misfit",` + four + `}`, "does not answer a categorical", 4, 0.25},
-		{`{"title":"shy"}`, "abstained", 2, 0.5},
+		{`{"title":"shy"}`, "abstained", 0, 0.5},
 		{`{"title":7,` + four + `}`, "malformed", 4, 0.25},
 		{`{"title":`, "malformed", 2, 0.5},
 		{strings.Repeat(" ", 501), "500 bytes", 2, 0.5},
 	} {
 		status, p := call(t, "POST", url+"/predict", "", strings.NewReader(c.body))
 		same(t, [2]int{status, len(p.Probabilities)}, [2]int{200, c.labels})
-		same(t, p.Probabilities[0].Probability, c.first)
+		if c.labels == 0 {
+			same(t, p.PYes, c.first)
+		} else {
+			same(t, p.Probabilities[0].Probability, c.first)
+		}
 		holds(t, p.Fallback, c.cause)
 	}
 	stalled, writer := io.Pipe()

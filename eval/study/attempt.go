@@ -24,7 +24,7 @@ type attempt struct {
 }
 
 func (j *job) call(ctx context.Context, f Forecaster, timeout time.Duration) attempt {
-	limited, cancel := context.WithTimeout(ctx, timeout)
+	limited, cancel := context.WithTimeout(context.WithValue(ctx, allowanceKey{}, j.allowance), timeout)
 	defer cancel()
 	a, start := attempt{job: j}, time.Now()
 	a.answer, a.err = Ask(limited, f, j.task)
@@ -44,17 +44,33 @@ func storableText(text string) string {
 	return strings.ToValidUTF8(text[:min(len(text), 64<<10)], "\uFFFD")
 }
 
-// record stages the result of a job's attempt, applies the stop rules, and
-// closes the cell unless it is to be retried.
-func (r *runner) record(b *store.Batch, j *job) error {
-	a, fault := j.ended, &CallError{}
-	errors.As(a.err, &fault)
-	result := resultBody{Status: fault.Status, Interrupted: a.interrupted, RetryAfter: min(fault.RetryAfter, 2*maxWait),
-		Fallback: storableText(a.answer.Fallback), Rationale: storableText(a.answer.Rationale),
-		Cost: a.answer.knownCost(), CostKnown: a.answer.Cost != nil, Latency: a.latency}
+// fault returns what the attempt's error says to do next.
+func (a *attempt) fault() *CallError {
+	if fault, ok := errors.AsType[*CallError](a.err); ok && !a.interrupted {
+		return fault
+	}
+	return new(CallError)
+}
+
+func (a *attempt) result() resultBody {
+	fault, answer := a.fault(), a.answer
+	result := resultBody{
+		Status: fault.Status, Interrupted: a.interrupted, Refused: fault.Refused, RetryAfter: min(fault.RetryAfter, 2*maxWait),
+		Fallback: storableText(answer.Fallback), Rationale: storableText(answer.Rationale), Latency: a.latency,
+		Cost: answer.knownCost(), CostComputed: answer.CostComputed,
+		CostKnown: answer.Cost != nil || (fault.Refused && len(answer.Replies) <= 1), // A call that is turned away is free.
+	}
 	if a.err != nil {
 		result.Error = cmp.Or(storableText(a.err.Error()), "the forecaster failed, and did not say why")
 	}
+	return result
+}
+
+// record stages the result of a job's attempt, applies the stop rules, and
+// closes the cell unless it is to be tried again.
+func (r *runner) record(b *store.Batch, j *job) error {
+	a := j.ended
+	result, fault := a.result(), a.fault()
 	for _, reply := range a.answer.Replies {
 		receipt, err := b.Add(reply)
 		if err != nil {
@@ -66,14 +82,15 @@ func (r *runner) record(b *store.Batch, j *job) error {
 		return err
 	}
 	before := j.charged()
-	j.results, j.ended = append(j.results, result), nil
-	r.charged += j.charged() - before
+	j.results = append(j.results, result)
+	j.ended = nil
+	j.allowance.close(j.charged() - before)
 	r.learnCosts(j.history)
-	if a.interrupted {
-		if len(j.results) <= r.Protocol.Limits.Retries {
-			return nil
-		}
-	} else if r.heed(j, fault); fault.Temporary && fault.RetryAfter <= maxWait && len(j.results) <= r.Protocol.Limits.Retries {
+	if !a.interrupted {
+		r.applyStopRules(j, a)
+	}
+	mayRetry := a.interrupted || (fault.Temporary && fault.RetryAfter <= maxWait)
+	if fault.Refused || (mayRetry && j.attempts() <= r.Protocol.Limits.Retries) {
 		j.due = r.retryTime(j.history)
 		return nil
 	}
@@ -84,32 +101,39 @@ func (r *runner) record(b *store.Batch, j *job) error {
 func (r *runner) learnCosts(h *history) {
 	_, arm := r.place(h.cell)
 	for _, result := range h.results {
-		r.arms[arm].reserve = max(r.arms[arm].reserve, inNanos(result.Cost))
+		cost := inNanos(result.Cost)
+		r.arms[arm].reserve = max(r.arms[arm].reserve, cost)
+		r.budget.noteCall(arm, cost/nanos(max(len(result.Replies), 1)))
 	}
 }
 
 func (r *runner) retryTime(h *history) time.Time {
-	last := len(h.results) - 1
-	if h.results[last].Interrupted {
+	last := h.results[len(h.results)-1]
+	if last.Interrupted || last.Refused {
 		return time.Time{}
 	}
-	return time.Now().Add(max(min(r.Protocol.Limits.Backoff<<last, maxWait), h.results[last].RetryAfter))
+	backoff := min(r.Protocol.Limits.Backoff<<(h.attempts()-1), maxWait)
+	return time.Now().Add(max(backoff, last.RetryAfter))
 }
 
-// heed applies the stop rules to the end of an attempt.
-func (r *runner) heed(j *job, fault *CallError) {
+func (r *runner) applyStopRules(j *job, a *attempt) {
 	_, index := r.place(j.cell)
-	arm, name := &r.arms[index], r.Protocol.Arms[index].Name
-	if arm.broken++; !fault.Transport {
-		arm.broken = 0
+	arm, name, fault := &r.arms[index], r.Protocol.Arms[index].Name, a.fault()
+	arm.transportErrors++
+	if !fault.Transport {
+		arm.transportErrors = 0
 	}
+	spent, isOverBudget := errors.AsType[overBudget](a.err)
 	switch {
 	case r.stop != nil:
+	case isOverBudget:
+		r.stop = spent.error
 	case fault.Refused:
-		r.stop = fmt.Errorf("the key of arm %s was refused: %w", name, fault)
-	case arm.broken >= r.Protocol.Limits.TransportErrors:
-		r.stop = fmt.Errorf("transport errors: arm %s had %d in a row, the last being %w", name, arm.broken, fault)
+		r.stop = fmt.Errorf("arm %s was refused: %w; no cell is used up, so mend the key, the account or the server, and run again", name, fault)
+	case arm.transportErrors >= r.Protocol.Limits.TransportErrors:
+		r.stop = fmt.Errorf("transport errors: arm %s had %d in a row, the last being %w", name, arm.transportErrors, fault)
 	}
+	r.paused = r.paused || fault.Refused
 }
 
 // close stages a cell's one forecast: the answer, or else the last error.
@@ -148,11 +172,15 @@ func (r *runner) forecast(j *job, answer Answer, now time.Time) record.Forecast 
 	}
 	f.Cost, f.Latency = j.totals()
 	maps.Copy(f.Tags, answer.Tags)
-	maps.Copy(f.Tags, record.Tags{"study_mode": string(r.Protocol.Mode), "protocol": r.id.String(), "attempts": strconv.Itoa(len(j.results))})
+	maps.Copy(f.Tags, record.Tags{"study_mode": string(r.Protocol.Mode), "protocol": r.id.String(), "attempts": strconv.Itoa(j.attempts())})
 	f.Evidence = append(f.Evidence, r.Evidence[q.Key]...)
 	for _, result := range j.results {
-		if f.Evidence = append(f.Evidence, result.Replies...); result.Interrupted {
+		f.Evidence = append(f.Evidence, result.Replies...)
+		if result.Interrupted {
 			f.Tags["interrupted"] = "true"
+		}
+		if result.CostComputed {
+			f.Tags["cost_computed"] = "true"
 		}
 	}
 	return f

@@ -47,16 +47,18 @@ type startBody struct {
 }
 
 type resultBody struct {
-	Error       string         `json:"error,omitempty"`
-	Status      int            `json:"status,omitzero"`
-	Interrupted bool           `json:"interrupted,omitzero"`
-	RetryAfter  time.Duration  `json:"retry_after_ns,omitzero"`
-	Fallback    string         `json:"fallback,omitempty"`
-	Rationale   string         `json:"rationale,omitempty"`
-	Cost        float64        `json:"known_cost_usd"`
-	CostKnown   bool           `json:"cost_complete"`
-	Latency     *time.Duration `json:"latency_ns,omitempty"`
-	Replies     []record.ID    `json:"replies,omitempty"`
+	Error        string         `json:"error,omitempty"`
+	Status       int            `json:"status,omitzero"`
+	Interrupted  bool           `json:"interrupted,omitzero"`
+	Refused      bool           `json:"refused,omitzero"`
+	RetryAfter   time.Duration  `json:"retry_after_ns,omitzero"`
+	Fallback     string         `json:"fallback,omitempty"`
+	Rationale    string         `json:"rationale,omitempty"`
+	Cost         float64        `json:"known_cost_usd"`
+	CostKnown    bool           `json:"cost_complete"`
+	CostComputed bool           `json:"cost_computed,omitzero"`
+	Latency      *time.Duration `json:"latency_ns,omitempty"`
+	Replies      []record.ID    `json:"replies,omitempty"`
 }
 
 // A noteBody ends a cell or a run.
@@ -116,7 +118,7 @@ func readDesign(log store.Snapshot, name string) (*design, error) {
 	}
 	body, errBody := record.ReadBody[planBody](document.Body)
 	entry, errEntry := log.Get(id)
-	protocol, errProtocol := body.Protocol.settled()
+	protocol, errProtocol := body.Protocol.normal()
 	if err := cmp.Or(errBody, errEntry, errProtocol); err != nil {
 		return nil, fmt.Errorf("read the protocol of %q: %w", name, err)
 	}
@@ -161,7 +163,8 @@ func (d *design) task(log store.Snapshot, q pin) (Task, error) {
 	maps.DeleteFunc(task.Question.Tags, func(name, _ string) bool { return name != "category" })
 	for _, id := range d.Evidence[q.Key] {
 		evidence, errEvidence := store.Load[record.Evidence](log, id)
-		task.Evidence, err = append(task.Evidence, evidence), cmp.Or(err, errEvidence)
+		task.Evidence = append(task.Evidence, evidence)
+		err = cmp.Or(err, errEvidence)
 	}
 	return task, err
 }

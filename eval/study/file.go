@@ -25,7 +25,7 @@ func ReadProtocol(path string) (Protocol, error) {
 		return Protocol{}, faults[0].In(path)
 	}
 	if err = p.readEvidence(filepath.Dir(path)); err == nil {
-		_, err = p.settled()
+		_, err = p.normal()
 	}
 	if fault, ok := errors.AsType[*fieldError](err); ok {
 		return Protocol{}, strict.Fault{Line: lines.Of(fault.field), Field: fault.field, Problem: fault.problem}.In(path)

@@ -2,6 +2,7 @@ package study
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"maps"
 	"math"
@@ -29,6 +30,9 @@ type Task struct {
 	Cutoff   record.Time
 	// Historical says that the answer may be public: look nothing up.
 	Historical bool
+	// MayOverlap says that several of the labels, or none, may come true, so a
+	// distribution need not sum to 1. A grader's events are so.
+	MayOverlap bool
 }
 
 // Uniform returns the output that favours no answer to the task.
@@ -36,9 +40,13 @@ func (t Task) Uniform() record.Output {
 	if t.Question.Type == record.Binary {
 		return record.Probability(0.5)
 	}
-	d := make(record.Distribution, len(t.Question.Labels))
+	outcomes := len(t.Question.Labels)
+	if t.MayOverlap {
+		outcomes = max(outcomes, 2) // A lone label may happen or not.
+	}
+	d := make(record.Distribution, outcomes)
 	for _, label := range t.Question.Labels {
-		d[label] = 1 / float64(len(t.Question.Labels))
+		d[label] = 1 / float64(outcomes)
 	}
 	return d
 }
@@ -53,10 +61,11 @@ type Answer struct {
 	// Searched says that it may have used information newer than the cutoff.
 	Searched bool
 
-	Cost      *float64          // in US dollars; nil is unknown, not free
-	CostFloor float64           // if Cost is nil, the part that is known
-	Replies   []record.Evidence // as they came, less any secret
-	Tags      record.Tags
+	Cost         *float64          // in US dollars; nil is unknown, not free
+	CostFloor    float64           // if Cost is nil, the part that is known
+	CostComputed bool              // whether some of it comes from a price, and not from the provider
+	Replies      []record.Evidence // as they came, less any secret
+	Tags         record.Tags
 }
 
 // A CallError is a failure that tells the runner what to do next. Any other
@@ -67,7 +76,9 @@ type CallError struct {
 	Temporary  bool          // another attempt may succeed
 	RetryAfter time.Duration // but no sooner than this
 	Transport  bool          // no whole reply came; enough of these stop the run
-	Refused    bool          // the key is bad or out of credit, which stops the run
+	// Refused says that the account or the settings are at fault, as with a bad key,
+	// no credit or an unknown model. The run stops, and the cell is not used up.
+	Refused bool
 }
 
 // Error returns the status, if there is one, and the message.
@@ -167,16 +178,31 @@ func (t Task) fits(a Answer) error {
 	case record.Distribution:
 		sum := 0.0
 		for label, p := range output {
-			if sum += p; !slices.Contains(t.Question.Labels, label) {
+			sum += p
+			if !slices.Contains(t.Question.Labels, label) {
 				return fmt.Errorf("the answer has the label %.80q, which the question lacks", label)
 			}
 		}
-		if math.Abs(sum-1) > 0.02+1e-9 {
+		if math.Abs(sum-1) > 0.02+1e-9 && !t.MayOverlap && len(t.Question.Labels) > 1 {
 			return fmt.Errorf("the answer's probabilities sum to %.4g", sum)
 		}
 		return nil
 	}
 	return fmt.Errorf("an output of type %T does not answer a %v question", a.Output, t.Question.Type)
+}
+
+// forecaster returns a baseline, or what build, which may be nil, makes of the arm.
+func (a Arm) forecaster(build Builder) (f Forecaster, err error) {
+	if a.free() {
+		return baseline{a.Constant}, nil
+	}
+	if build != nil {
+		f, err = build(a)
+	}
+	if err == nil && f == nil {
+		err = errors.New("the builder gave no forecaster")
+	}
+	return f, err
 }
 
 // A baseline is a constant or uniform arm.
@@ -185,7 +211,8 @@ type baseline struct{ constant *float64 }
 func (b baseline) Forecast(_ context.Context, task Task) (Answer, error) {
 	answer := Answer{Output: task.Uniform(), Cost: new(0.0)}
 	if b.constant != nil {
-		if answer.Output = record.Probability(*b.constant); task.Question.Type != record.Binary {
+		answer.Output = record.Probability(*b.constant)
+		if task.Question.Type != record.Binary {
 			answer.Output = record.Abstention("a constant probability answers only binary questions")
 		}
 	}

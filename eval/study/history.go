@@ -1,17 +1,10 @@
 package study
 
 import (
-	"math"
 	"time"
 
 	"github.com/scorebook/scorebook/store"
 )
-
-// nanos are billionths of a dollar, in which ten dimes make exactly one.
-type nanos int64
-
-func inNanos(dollars float64) nanos { return nanos(math.Round(dollars * 1e9)) }
-func (n nanos) dollars() float64    { return float64(n) / 1e9 }
 
 // A history is all that the log holds on one cell.
 type history struct {
@@ -42,11 +35,19 @@ func (d *design) history(log store.Snapshot, cell int) (h *history, err error) {
 
 func (h *history) inFlight() bool { return len(h.results) < len(h.reserves) }
 
+// attempts counts those that have ended and were not refused. Only they use up the cell.
+func (h *history) attempts() (n int) {
+	for _, result := range h.results {
+		count(&n, !result.Refused)
+	}
+	return n
+}
+
 func (h *history) state() State {
 	switch {
 	case h.end.State != "":
 		return h.end.State
-	case len(h.reserves) > 0:
+	case h.inFlight() || h.attempts() > 0:
 		return Unfinished
 	}
 	return NotAttempted

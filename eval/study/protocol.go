@@ -62,6 +62,10 @@ type Exhibit struct {
 	RetrievedAt record.Time `json:"retrieved_at,omitzero"`
 }
 
+func (e Exhibit) record() record.Evidence {
+	return record.Evidence{Content: []byte(e.Text), MediaType: "text/plain", Source: e.Source, RetrievedAt: e.RetrievedAt}
+}
+
 // An Arm is a forecaster's name and settings. Exactly one of Model, Ensemble,
 // Endpoint, Constant, Uniform and Custom is set.
 type Arm struct {
@@ -94,11 +98,30 @@ type Model struct {
 	Search bool   `json:"search,omitzero"`   // OpenRouter's web search; a historical study turns it off
 	// Harness asks in four steps: queries, a case for, a case against, a judge.
 	Harness bool `json:"harness,omitzero"`
-	// Plain leaves out the field that turns OpenRouter's search off, for servers that refuse it.
+	// Dialect is needed only for a proxy, since by default the URL's host tells it.
+	Dialect Dialect `json:"dialect,omitempty"`
+	// Price is for a provider that reports tokens and no cost.
+	Price *Price `json:"price_per_million,omitempty"`
+	// Plain leaves out the field that turns OpenRouter's search off. No other provider is sent it.
 	Plain       bool     `json:"plain,omitzero"`
 	MaxTokens   int      `json:"max_tokens,omitzero"`
 	Temperature *float64 `json:"temperature,omitempty"`
 	Weight      *float64 `json:"weight,omitempty"` // in an ensemble; the default is 1
+}
+
+// A Dialect names the fields that a provider takes beyond those that all do.
+type Dialect string
+
+// The dialects.
+const (
+	OpenAI     Dialect = "openai"
+	OpenRouter Dialect = "openrouter"
+)
+
+// A Price is what a million tokens cost, in US dollars.
+type Price struct {
+	Input  float64 `json:"input"`
+	Output float64 `json:"output"`
 }
 
 // An Endpoint is a server that speaks the Prophet Arena contract.
@@ -119,7 +142,7 @@ type Calibration struct {
 }
 
 // Limits are a study's budget, retries and stop rules. [Register] fills in the
-// defaults. A refused key always stops a run.
+// defaults. A fault of the account or the settings always stops a run.
 type Limits struct {
 	Budget float64 `json:"budget_usd"` // over all runs of the study
 	// Reserve is set aside before each attempt, and is what the budget is

@@ -16,7 +16,7 @@ import (
 // IDs and evidence. Registering it again appends nothing. Other settings under
 // the same name are refused: they are a new protocol, and need a new name.
 func Register(ctx context.Context, books store.Lender, p Protocol) (status Status, err error) {
-	if p, err = p.settled(); err != nil {
+	if p, err = p.normal(); err != nil {
 		return status, err
 	}
 	err = books.Borrow(func(book *store.Book) error {
@@ -37,11 +37,12 @@ func register(ctx context.Context, b *store.Batch, p Protocol) error {
 		if e.RetrievedAt.Earliest().After(b.Recorded()) {
 			return fmt.Errorf("the evidence for %q was retrieved at %v, which is in the future", e.Question, e.RetrievedAt)
 		}
-		receipt, err := b.Add(record.Evidence{Content: []byte(e.Text), MediaType: "text/plain", Source: e.Source, RetrievedAt: e.RetrievedAt})
+		receipt, err := b.Add(e.record())
 		if err != nil {
 			return err
 		}
-		plan.Evidence[e.Question], references = append(plan.Evidence[e.Question], receipt.ID), append(references, receipt.ID)
+		plan.Evidence[e.Question] = append(plan.Evidence[e.Question], receipt.ID)
+		references = append(references, receipt.ID)
 	}
 	earlier, found, err := readDocument[planBody](b.Before(), protocolType, p.Name)
 	if err != nil {
@@ -98,10 +99,12 @@ func selectQuestions(ctx context.Context, b *store.Batch, p Protocol) (selected 
 		if err != nil {
 			return nil, err
 		}
-		if delete(missing, q.Key); refusal != "" {
+		delete(missing, q.Key)
+		if refusal != "" {
 			refusals = append(refusals, fmt.Sprintf("%q %s", q.Key, refusal))
 		}
-		if selected = append(selected, pin{q.Key, state.Meaning, version}); len(selected) > maxQuestions {
+		selected = append(selected, pin{q.Key, state.Meaning, version})
+		if len(selected) > maxQuestions {
 			return nil, fmt.Errorf("the selection is over the limit of %d questions", maxQuestions)
 		}
 	}
@@ -146,12 +149,12 @@ func (p Protocol) admit(log store.Snapshot, state store.State, now time.Time) (v
 	if !ok {
 		return version, "has no outcome yet: import it first, which shows it to no arm", err
 	}
-	chain, err := log.Chain(resolved.Newest)
+	answers, err := log.History(resolved.Newest)
 	if err != nil {
 		return version, "", err
 	}
 	// A later wording may give the outcome away.
-	if state, err = log.First(chain[0].Position).StateOf(state.Meaning); err != nil {
+	if state, err = log.First(answers[0].Position).StateUnder(state.Meaning); err != nil {
 		return version, "", err
 	}
 	switch q, _ := state.Value.(record.Question); {
@@ -169,8 +172,9 @@ func closed(log store.Snapshot, meaning record.ID, q record.Question, now time.T
 	if resolved.Value != nil {
 		return "is already resolved", err
 	}
-	if end := cmp.Or(q.Deadline, q.PeriodEnd); !end.IsZero() && now.After(end.Latest()) {
-		return fmt.Sprintf("closed at %v", end), err
+	q.Deadline = cmp.Or(q.Deadline, q.PeriodEnd)
+	if q.Closed(now) {
+		return fmt.Sprintf("closed at %v", q.Deadline), err
 	}
 	return "", err
 }

@@ -19,7 +19,7 @@ var ErrStopped = errors.New("the run stopped")
 // be nil, for each arm that is not constant or uniform.
 //
 // An attempt that was cut off, by ctx or by a crash, is recorded as interrupted
-// and counts as one of the cell's attempts. A study has one runner at a time: a
+// and counts as one of the cell's attempts. One that was refused does not. A study has one runner at a time: a
 // new one takes over, and the old one fails without writing any more.
 func Run(ctx context.Context, books store.Lender, name string, build Builder) (Status, error) {
 	r := &runner{books: books}
@@ -54,30 +54,31 @@ type runner struct {
 	books store.Lender
 	arms  []armState
 
-	run     int       // this run's number
-	claimed bool      // whether the log says so
-	next    int       // the first cell that no run has taken up
-	done    int       // how many are closed
-	inHand  []*job    // at most Limits.Concurrency
-	charged nanos     // to the budget, with the reserves of attempts in flight
+	run     int    // this run's number
+	claimed bool   // whether the log says so
+	next    int    // the first cell that no run has taken up
+	done    int    // how many are closed
+	inHand  []*job // at most Limits.Concurrency
+	budget  *budget
 	paced   time.Time // when the rate allows another attempt
 	wake    time.Time // when an attempt that is held back can begin, if there is one
 	stop    error     // why nothing more is to begin
-	paused  bool      // the stop came from the context, so retries are left to the next run
+	paused  bool      // the stop came from the context or a refusal, so retries are left to the next run
 }
 
 type armState struct {
-	forecaster Forecaster
-	reserve    nanos // the protocol's, or the dearest attempt so far if that is more
-	broken     int   // transport errors in a row
+	forecaster      Forecaster
+	reserve         nanos // the protocol's, or the dearest attempt so far if that is more
+	transportErrors int   // in a row
 }
 
 // A job is a cell in hand.
 type job struct {
 	*history
-	task  Task
-	due   time.Time // when its next attempt may begin
-	ended *attempt  // what its last attempt gave, until that is recorded
+	task      Task
+	due       time.Time  // when its next attempt may begin
+	allowance *allowance // of its last attempt
+	ended     *attempt   // what its last attempt gave, until that is recorded
 }
 
 // resume finds where the last run left off.
@@ -86,6 +87,7 @@ func (r *runner) resume(ctx context.Context, log store.Snapshot, name string) (s
 		return status, err
 	}
 	r.arms = make([]armState, len(r.Protocol.Arms))
+	r.budget = &budget{limit: inNanos(r.Protocol.Limits.Budget), dearestCall: make([]nanos, len(r.arms))}
 	for i, arm := range r.Protocol.Arms {
 		if !arm.free() {
 			r.arms[i].reserve = inNanos(r.Protocol.Limits.Reserve)
@@ -95,12 +97,12 @@ func (r *runner) resume(ctx context.Context, log store.Snapshot, name string) (s
 		if h.end.State != "" || len(h.reserves) > 0 {
 			r.next = h.cell + 1
 		}
-		r.charged += h.charged()
+		r.budget.charge(h.charged())
 		r.learnCosts(h)
-		if h.state() != Unfinished {
+		if h.end.State != "" || len(h.reserves) == 0 {
 			return
 		}
-		j := &job{history: h}
+		j := &job{history: h, allowance: &allowance{budget: r.budget}}
 		if h.inFlight() {
 			j.ended = &attempt{interrupted: true, err: errors.New("interrupted: the runner died or was replaced before the answer was recorded")}
 		} else {
@@ -114,15 +116,7 @@ func (r *runner) resume(ctx context.Context, log store.Snapshot, name string) (s
 
 func (r *runner) build(build Builder) (err error) {
 	for i, arm := range r.Protocol.Arms {
-		f := &r.arms[i].forecaster
-		if arm.free() {
-			*f = baseline{arm.Constant}
-		} else if build != nil {
-			*f, err = build(arm)
-		}
-		if err == nil && *f == nil {
-			err = errors.New("the builder gave no forecaster")
-		}
+		r.arms[i].forecaster, err = arm.forecaster(build)
 		if err != nil {
 			return fmt.Errorf("arm %s: %w", arm.Name, err)
 		}
@@ -178,7 +172,8 @@ func (r *runner) wait(ctx context.Context, ended <-chan attempt) {
 	var alarm <-chan time.Time
 	var interrupt <-chan struct{}
 	if r.stop == nil {
-		if interrupt = ctx.Done(); !r.wake.IsZero() {
+		interrupt = ctx.Done()
+		if !r.wake.IsZero() {
 			alarm = time.After(time.Until(r.wake))
 		}
 	}

@@ -3,6 +3,7 @@ package study
 import (
 	"cmp"
 	"context"
+	"slices"
 	"time"
 
 	"github.com/scorebook/scorebook/store"
@@ -45,11 +46,12 @@ type Tally struct {
 	NotAttempted int    `json:"not_attempted"`
 	Unfinished   int    `json:"unfinished"`
 
-	Fallbacks   int     `json:"fallbacks"` // among the issued
-	Attempts    int     `json:"attempts"`
-	Interrupted int     `json:"interrupted"`    // attempts that a signal or a crash cut off
-	Cost        float64 `json:"known_cost_usd"` // as far as it is known
-	CostUnknown int     `json:"cost_unknown"`   // attempts whose cost is not
+	Fallbacks    int     `json:"fallbacks"` // among the issued
+	Attempts     int     `json:"attempts"`
+	Interrupted  int     `json:"interrupted"`            // attempts that a signal or a crash cut off
+	Cost         float64 `json:"known_cost_usd"`         // as far as it is known
+	CostUnknown  int     `json:"cost_unknown"`           // attempts whose cost is not
+	CostComputed int     `json:"cost_computed,omitzero"` // attempts whose cost comes from a price in the protocol
 }
 
 // A Status says how far a study has come.
@@ -64,6 +66,18 @@ type Status struct {
 	Charged     float64   `json:"charged_usd"` // to the budget: known costs, and reserves for the rest
 	Runs        int       `json:"runs"`
 	Stopped     string    `json:"stopped,omitempty"` // why the last run ended early
+	// Foreign counts forecasts that bear the study's run and an arm's name, and that it did not issue.
+	Foreign int `json:"foreign_rows,omitzero"`
+}
+
+// IssuedNothing returns the arms that have closed some cells, and given no forecast of their own in any.
+func (s Status) IssuedNothing() (arms []Tally) {
+	for _, arm := range s.Arms {
+		if arm.Issued == arm.Fallbacks && arm.Issued+arm.Failed+arm.Abstained > 0 {
+			arms = append(arms, arm)
+		}
+	}
+	return arms
 }
 
 // ReadStatus accounts for every cell of a study, and calls each with them in
@@ -73,11 +87,32 @@ func ReadStatus(ctx context.Context, log store.Snapshot, name string, each func(
 	if err != nil {
 		return Status{}, err
 	}
-	return d.status(ctx, log, func(h *history) {
+	own := map[record.ID]bool{}
+	s, err := d.status(ctx, log, func(h *history) {
+		own[h.end.Forecast] = true
 		if each != nil {
 			each(d.describe(h))
 		}
 	})
+	if err == nil {
+		s.Foreign, err = d.countForeign(ctx, log, own)
+	}
+	return s, err
+}
+
+func (d *design) countForeign(ctx context.Context, log store.Snapshot, own map[record.ID]bool) (n int, err error) {
+	var f record.Forecast
+	isArm := func(a Arm) bool { return a.Name == f.Forecaster }
+	for entry, err := range log.Scan(ctx, store.Query{Kinds: []record.Kind{record.KindForecast}}) {
+		if err == nil {
+			err = record.DecodeForecast(entry.Data, &f)
+		}
+		if err != nil {
+			return 0, err
+		}
+		count(&n, f.Run == d.Protocol.Name && !own[entry.ID] && slices.ContainsFunc(d.Protocol.Arms, isArm))
+	}
+	return n, nil
 }
 
 func (d *design) status(ctx context.Context, log store.Snapshot, each func(*history)) (Status, error) {
@@ -100,7 +135,7 @@ func (d *design) status(ctx context.Context, log store.Snapshot, each func(*hist
 	}
 	s.Charged = charged.dollars()
 	for _, q := range d.Questions {
-		state, err := log.StateOf(q.Version)
+		state, err := log.StateUnder(q.Meaning)
 		if err != nil {
 			return Status{}, err
 		}
@@ -151,6 +186,7 @@ func (t *Tally) add(h *history) {
 	for _, result := range h.results {
 		t.Cost = (inNanos(t.Cost) + inNanos(result.Cost)).dollars()
 		count(&t.CostUnknown, !result.CostKnown)
+		count(&t.CostComputed, result.CostComputed)
 		count(&t.Interrupted, result.Interrupted)
 		count(&t.Fallbacks, result.Fallback != "")
 	}

@@ -26,7 +26,7 @@ func (r *runner) turn(b *store.Batch) (begun []*job, err error) {
 	if r.stop == nil {
 		return begun, nil
 	}
-	// No run may follow a stop rule, and a failure must not be lost with its retry.
+	// It may be that no run follows a stop rule, and a failure must not be lost with its retry.
 	for _, j := range r.inHand {
 		if !r.paused && j.state() == Unfinished && !j.inFlight() {
 			if err := r.close(b, j, Answer{}); err != nil {
@@ -42,9 +42,11 @@ func (r *runner) turn(b *store.Batch) (begun []*job, err error) {
 
 // claim makes this run the study's newest, or checks that it still is.
 func (r *runner) claim(b *store.Batch) error {
-	rival := r.run
-	count(&rival, r.claimed)
-	taken, err := r.hasRun(b.Before(), rival)
+	successor := r.run
+	if r.claimed {
+		successor++
+	}
+	taken, err := r.hasRun(b.Before(), successor)
 	if taken {
 		return fmt.Errorf("another runner has taken over study %q", r.Protocol.Name)
 	}
@@ -112,22 +114,22 @@ func (r *runner) begin(b *store.Batch, j *job) (err error) {
 		switch {
 		case err != nil:
 			return err
-		case why != "" && len(j.results) > 0:
+		case why != "" && j.attempts() > 0:
 			return r.close(b, j, Answer{})
 		case why != "":
 			return r.seal(b, j, noteBody{State: NotAttempted, Note: "the question " + why})
 		}
 	}
-	if !arm.free() && r.charged+reserve > inNanos(limits.Budget) {
-		if !r.flying() { // else a reserve may yet be handed back
-			r.stop = fmt.Errorf("budget: $%g of $%g is charged, and the next attempt needs $%g", r.charged.dollars(), limits.Budget, reserve.dollars())
+	if err := r.budget.hold(reserve, "attempt"); err != nil && !arm.free() {
+		if !r.flying() { // Otherwise a reserve may yet be handed back.
+			r.stop = err
 		}
 		return nil
 	}
 	if !arm.free() && limits.PerMinute > 0 {
 		r.paced = time.Now().Add(time.Minute / time.Duration(limits.PerMinute))
 	}
-	r.charged += reserve
+	j.allowance = &allowance{budget: r.budget, arm: index, reserve: reserve}
 	j.reserves = append(j.reserves, reserve)
 	return addDocument(b, startType, r.key(j.cell, len(j.reserves)), startBody{q.Key, arm.Name, reserve.dollars()}, r.id)
 }

@@ -46,8 +46,8 @@ func within[N cmp.Ordered](c *checker, field string, n, low, high N) {
 	c.need(n >= low && n <= high, field, "%v is outside %v to %v", n, low, high)
 }
 
-// settled returns the protocol as it will be run, with its defaults filled in.
-func (p Protocol) settled() (Protocol, error) {
+// normal returns the protocol as it will be run, with its defaults filled in.
+func (p Protocol) normal() (Protocol, error) {
 	l := &p.Limits
 	l.Concurrency, l.TransportErrors = cmp.Or(l.Concurrency, 4), cmp.Or(l.TransportErrors, 3)
 	l.Timeout, l.Backoff = cmp.Or(l.Timeout, 2*time.Minute), cmp.Or(l.Backoff, time.Second)
@@ -89,7 +89,8 @@ func (c *checker) protocol(p Protocol) {
 		at := fmt.Sprintf("arms[%d]", i)
 		c.arm(at, a)
 		c.need(!named[a.Name], at+".name", "%q names two arms", a.Name)
-		named[a.Name], paid = true, paid || !a.free() && len(a.Custom) == 0
+		named[a.Name] = true
+		paid = paid || (!a.free() && len(a.Custom) == 0)
 		if historical && !a.free() {
 			c.need(!a.TrainingCutoff.IsZero(), at+".training_cutoff", "is required in a historical study")
 			c.need(a.TrainingCutoff.Latest().Before(p.IssuedAt.Earliest()), at+".training_cutoff",
@@ -171,6 +172,12 @@ func (c *checker) model(at string, m Model) {
 	c.need(m.Name != "" && len(m.Name) <= 200, at+".name", "is required, in at most 200 bytes")
 	c.address(at, m.URL, "key_env", m.KeyEnv)
 	c.need(!m.Search || !m.Plain, at+".search", "cannot go with plain")
+	c.need(m.Dialect == "" || m.Dialect == OpenAI || m.Dialect == OpenRouter, at+".dialect", "must be openai or openrouter")
+	if m.Price != nil {
+		within(c, at+".price_per_million.input", m.Price.Input, 0, maxDollars)
+		within(c, at+".price_per_million.output", m.Price.Output, 0, maxDollars)
+		c.need((m.Price.Input > 0) == (m.Price.Output > 0), at+".price_per_million", "needs both input and output, or 0 for both if the model is free")
+	}
 	within(c, at+".max_tokens", m.MaxTokens, 0, 1_000_000)
 	if m.Temperature != nil {
 		within(c, at+".temperature", *m.Temperature, 0, 2)
@@ -195,7 +202,8 @@ func (c *checker) calibration(at string, cal Calibration) {
 	c.need(cal.Base+2*cal.Slope <= 1+1e-9, at, "base + 2 × slope is over 1, so more confidence would come out as less")
 	for _, name := range slices.Sorted(maps.Keys(cal.Categories)) {
 		own, at := cal.Categories[name], at+".categories."+name
-		if c.need(len(own.Categories) == 0, at, "cannot have categories of its own"); c.err == nil {
+		c.need(len(own.Categories) == 0, at, "cannot have categories of its own")
+		if c.err == nil {
 			c.calibration(at, own)
 		}
 	}

@@ -10,6 +10,7 @@ import (
 	"fmt"
 	"io"
 	"maps"
+	"net"
 	"net/http"
 	"net/url"
 	"strconv"
@@ -43,12 +44,18 @@ type Response struct {
 // again is unlikely to help, unlike after any other error of [Client.Do].
 var ErrTooLarge = errors.New("over the limit")
 
+// ErrUnreachable means that no connection could be made, so nothing was sent.
+var ErrUnreachable = errors.New("no connection")
+
 // Do sends a request. Any status is a response, and a redirect is not followed,
 // since it would take the secret along. An error comes with the part of the
 // reply that arrived, and its text holds neither the URL nor the secret.
 func (c Client) Do(ctx context.Context, request Request) (Response, error) {
 	reply, err := c.send(ctx, request)
 	if err != nil {
+		if network, ok := errors.AsType[*net.OpError](err); ok && network.Op == "dial" && ctx.Err() == nil {
+			return Response{}, fmt.Errorf("%w: %w", ErrUnreachable, c.redactError(err))
+		}
 		return Response{}, c.redactError(err)
 	}
 	defer reply.Body.Close()

@@ -1,59 +1,58 @@
-// Package post makes one JSON request, never repeats it, and keeps its secret
-// out of all that it returns.
+// Package post makes one JSON request for a forecaster, and says what its
+// failure means for a study.
 package post
 
 import (
-	"bytes"
 	"context"
 	"encoding/json"
+	"errors"
 	"fmt"
-	"io"
 	"net/http"
-	"net/url"
 	"os"
-	"strconv"
 	"strings"
+	"sync/atomic"
 	"time"
 
+	"github.com/scorebook/scorebook/eval/internal/web"
 	"github.com/scorebook/scorebook/eval/study"
 	"github.com/scorebook/scorebook/store/record"
 )
 
-const (
-	maxReply  = 2 << 20
-	minSecret = 6 // removing a shorter one would remove ordinary words
-	mask      = "[secret]"
-)
+const maxReply = 2 << 20
 
-// A Client posts to one URL.
+// A Client posts to one URL, and keeps its secret out of all that it returns.
 type Client struct {
-	url, secret string
-	masker      *strings.Replacer
-	http        *http.Client
+	url     string
+	header  http.Header
+	web     web.Client
+	reached atomic.Bool // whether the server has ever replied
 }
 
 // New returns a client whose bearer token is in the named environment variable, if any is named.
 func New(address, env string) (*Client, error) {
 	transport := &http.Transport{Proxy: http.ProxyFromEnvironment, ForceAttemptHTTP2: true, MaxIdleConnsPerHost: 32, IdleConnTimeout: 30 * time.Second}
-	c := &Client{url: address, masker: strings.NewReplacer(), http: &http.Client{Transport: transport, Timeout: time.Hour,
-		CheckRedirect: func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse }}}
+	c := &Client{
+		url:    address,
+		header: http.Header{"Content-Type": {"application/json"}},
+		web:    web.Client{Transport: transport, Timeout: time.Hour, MaxBody: maxReply},
+	}
 	if env == "" {
 		return c, nil
 	}
-	switch c.secret = strings.TrimSpace(os.Getenv(env)); {
-	case c.secret == "":
+	secret := strings.TrimSpace(os.Getenv(env))
+	switch {
+	case secret == "":
 		return nil, fmt.Errorf("the environment variable %s is not set", env)
-	case len(c.secret) < minSecret || strings.ContainsFunc(c.secret, func(r rune) bool { return r <= ' ' || r > '~' }):
-		return nil, fmt.Errorf("%s must hold at least %d ASCII characters and no space; name no variable for a server that needs no key", env, minSecret)
+	case !web.ValidSecret(secret):
+		return nil, fmt.Errorf("%s must hold at least %d ASCII characters and no space; name no variable for a server that needs no key", env, web.MinSecret)
 	}
-	quoted, err := json.Marshal(c.secret)
-	c.masker = strings.NewReplacer(c.secret, mask, strings.Trim(string(quoted), `"`), mask,
-		strings.ReplaceAll(c.secret, "/", `\/`), mask, url.QueryEscape(c.secret), mask)
-	return c, err
+	c.header.Set("Authorization", "Bearer "+secret)
+	c.web.Redactor = web.NewRedactor(secret, "[secret]")
+	return c, nil
 }
 
 // Mask returns text without the secret.
-func (c *Client) Mask(text string) string { return c.masker.Replace(text) }
+func (c *Client) Mask(text string) string { return c.web.Redactor.String(text) }
 
 // A Response is as much of a reply as came.
 type Response struct {
@@ -64,66 +63,47 @@ type Response struct {
 
 // Do posts a request as JSON. Any status is a response; an error is a
 // [*study.CallError], and comes with the part of the body that arrived.
-func Do[T any](ctx context.Context, c *Client, request T) (r Response, err error) {
+func Do[T any](ctx context.Context, c *Client, request T) (Response, error) {
 	text, err := json.Marshal(request)
 	if err != nil {
-		return r, err
+		return Response{}, err
 	}
-	call, err := http.NewRequestWithContext(ctx, http.MethodPost, c.url, bytes.NewReader(text))
-	if err != nil {
-		return r, err
+	reply, err := c.web.Do(ctx, web.Request{URL: c.url, Header: c.header, Body: text})
+	now := time.Now()
+	r := Response{
+		Status: reply.Status, RetryAfter: reply.RetryAfter(now),
+		Body: record.Evidence{Content: reply.Body, MediaType: "text/plain", Source: c.Mask(c.url), RetrievedAt: record.At(now)},
 	}
-	if call.Header.Set("Content-Type", "application/json"); c.secret != "" {
-		call.Header.Set("Authorization", "Bearer "+c.secret)
-	}
-	reply, err := c.http.Do(call)
-	if err != nil {
-		return r, &study.CallError{Message: c.Mask(err.Error()), Temporary: true, Transport: true}
-	}
-	defer reply.Body.Close()
-	body, err := io.ReadAll(io.LimitReader(reply.Body, maxReply+1))
-	kept := c.Mask(string(body))
-	switch {
-	case err != nil:
-		message := fmt.Sprintf("the body stalled or broke off after %d bytes: %v", len(body), err)
-		kept, err = c.trimSecret(kept), &study.CallError{Status: reply.StatusCode, Message: c.Mask(message), Temporary: true, Transport: true}
-	case len(body) > maxReply:
-		kept, err = c.trimSecret(kept), &study.CallError{Status: reply.StatusCode, Message: fmt.Sprintf("the reply is over the limit of %d MiB", maxReply>>20)}
-	}
-	r = Response{reply.StatusCode, retryAfter(reply.Header.Get("Retry-After")),
-		record.Evidence{Content: []byte(kept), MediaType: "text/plain", Source: c.Mask(c.url), RetrievedAt: record.At(time.Now())}}
-	if json.Valid(r.Body.Content) {
+	if json.Valid(reply.Body) {
 		r.Body.MediaType = "application/json"
 	}
-	return r, err
-}
-
-// trimSecret masks the start of the secret at the end of a text that was cut.
-func (c *Client) trimSecret(text string) string {
-	for n := len(c.secret); n >= minSecret/2; n-- {
-		if rest, found := strings.CutSuffix(text, c.secret[:n]); found {
-			return rest + mask
-		}
+	if reply.Status != 0 {
+		c.reached.Store(true)
 	}
-	return text
-}
-
-func retryAfter(header string) time.Duration {
-	if seconds, err := strconv.ParseUint(header, 10, 32); err == nil {
-		return time.Duration(seconds) * time.Second
+	if err == nil {
+		return r, nil
 	}
-	if at, err := http.ParseTime(header); err == nil {
-		return max(0, time.Until(at))
-	}
-	return 0
+	broken := !errors.Is(err, web.ErrTooLarge)
+	// A server that has never been reached has the wrong URL, or is not running yet.
+	absent := errors.Is(err, web.ErrUnreachable) && !c.reached.Load()
+	return r, &study.CallError{Status: reply.Status, Message: err.Error(), Temporary: broken, Transport: broken, Refused: absent}
 }
 
 // Fault returns the failure that a status stands for.
 func (r Response) Fault(status int, message string) *study.CallError {
-	if message = strings.TrimSpace(message); message == "" {
+	message = strings.TrimSpace(message)
+	if message == "" {
 		message = http.StatusText(status)
 	}
-	return &study.CallError{Status: status, Message: fmt.Sprintf("%.2000s", message), RetryAfter: r.RetryAfter,
-		Temporary: status == http.StatusRequestTimeout || status == http.StatusTooManyRequests || status >= 500,
-		Refused:   status == http.StatusUnauthorized || status == http.StatusPaymentRequired || status == http.StatusForbidden}
+	fault := &study.CallError{Status: status, Message: fmt.Sprintf("%.2000s", message), RetryAfter: r.RetryAfter}
+	switch status {
+	case http.StatusRequestTimeout, http.StatusTooManyRequests:
+		fault.Temporary = true
+	case http.StatusUnauthorized, http.StatusPaymentRequired, http.StatusForbidden, http.StatusNotFound, http.StatusMethodNotAllowed:
+		fault.Refused = true
+	default:
+		fault.Temporary = status >= 500
+		fault.Refused = 300 <= status && status < 400 // The URL has moved.
+	}
+	return fault
 }

@@ -29,10 +29,24 @@ type Forecast struct {
 	Rationale string
 }
 
+// Sums says what to make of probabilities for labels that do not sum to 1. That of a lone label is always kept.
+type Sums int
+
+const (
+	// NearOne scales a sum from 0.9 to 1.1, and refuses any other.
+	NearOne Sums = iota
+	// MayOverlap keeps any other as it is, and also one that the reply marks as not exclusive.
+	MayOverlap
+	// AnyPositive scales any positive sum, as Prophet Arena's grader does, so 70 and 30 will do.
+	AnyPositive
+
+	asGiven
+)
+
 type fields = map[string]json.RawMessage
 
 // Read finds the last forecast in text, which may wrap its JSON in prose or fences.
-func Read(text string, q record.Question) (f Forecast, err error) {
+func Read(text string, q record.Question, sums Sums) (f Forecast, err error) {
 	if i := strings.LastIndex(text, "</think>"); i >= 0 {
 		text = text[i:]
 	}
@@ -50,14 +64,19 @@ func Read(text string, q record.Question) (f Forecast, err error) {
 	if single == nil {
 		single = object["probability"]
 	}
-	if single != nil && (many == nil || q.Type == record.Binary) {
-		f.Output, err = readSingle(single, q)
-		return f, err
+	if sums == MayOverlap && string(object["exclusive"]) == "false" {
+		sums = asGiven
 	}
-	if many == nil {
+	if many == nil && single == nil {
 		many = whole
 	}
-	f.Output, err = readMany(many, q)
+	// Like Prophet Arena's client, this prefers the list.
+	if many != nil {
+		f.Output, err = readMany(many, q, sums)
+	}
+	if many == nil || (err != nil && single != nil && q.Type == record.Binary) {
+		f.Output, err = readSingle(single, q)
+	}
 	return f, err
 }
 
@@ -106,12 +125,15 @@ func isForecast(object fields, q record.Question) bool {
 var yesNo = []string{"Yes", "No"}
 
 func readSingle(value json.RawMessage, q record.Question) (record.Output, error) {
-	p, err := probability(value)
+	p, err := number(value, 1)
 	if err != nil {
 		return nil, err
 	}
 	if q.Type == record.Binary {
 		return record.Probability(p), nil
+	}
+	if len(q.Labels) == 1 {
+		return record.Distribution{q.Labels[0]: p}, nil
 	}
 	yes, hasYes := q.MatchLabel("yes")
 	no, hasNo := q.MatchLabel("no")
@@ -121,10 +143,17 @@ func readSingle(value json.RawMessage, q record.Question) (record.Output, error)
 	return record.Distribution{yes: p, no: 1 - p}, nil
 }
 
-// readMany returns a distribution that sums to 1, in which a label left out has 0.
-func readMany(value json.RawMessage, q record.Question) (record.Output, error) {
+// readMany returns a distribution in which a label left out has 0.
+func readMany(value json.RawMessage, q record.Question, sums Sums) (record.Output, error) {
 	if q.Type == record.Binary {
 		q.Labels = yesNo
+	}
+	if len(q.Labels) == 1 {
+		sums = asGiven
+	}
+	most := 1.0
+	if sums == AnyPositive {
+		most = 1e9
 	}
 	given, err := entries(value)
 	if err != nil {
@@ -139,16 +168,17 @@ func readMany(value json.RawMessage, q record.Question) (record.Output, error) {
 		if _, twice := d[label]; twice {
 			return nil, fmt.Errorf("%w: two of its labels stand for %q", ErrAmbiguous, label)
 		}
-		if d[label], err = probability(e.Probability); err != nil {
+		if d[label], err = number(e.Probability, most); err != nil {
 			return nil, err
 		}
 		sum += d[label]
 	}
-	if math.Abs(sum-1) > sumSlack {
+	isFar := math.Abs(sum-1) > sumSlack
+	switch {
+	case len(given) == 0, isFar && sums == NearOne, sum == 0 && sums != asGiven:
 		return nil, fmt.Errorf("its probabilities sum to %.4g, not 1", sum)
-	}
-	if math.Abs(sum-1) < 1e-12 {
-		sum = 1 // keep the digits as they were given
+	case sums == asGiven, isFar && sums == MayOverlap, math.Abs(sum-1) < 1e-12:
+		sum = 1 // This keeps the digits as they were given.
 	}
 	for _, label := range q.Labels {
 		d[label] = min(1, d[label]/sum)
@@ -183,13 +213,13 @@ func entries(value json.RawMessage) (list []entry, err error) {
 	return list, err
 }
 
-func probability(value json.RawMessage) (float64, error) {
+func number(value json.RawMessage, most float64) (float64, error) {
 	digits, percent := strings.CutSuffix(strings.Trim(string(value), `" `), "%")
 	p, err := strconv.ParseFloat(strings.TrimSpace(digits), 64)
 	if percent {
 		p /= 100
 	}
-	if err != nil || !(p >= 0 && p <= 1) {
+	if err != nil || !(p >= 0 && p <= most) {
 		return 0, fmt.Errorf("%.40s is not a probability from 0 to 1", value)
 	}
 	return p, nil

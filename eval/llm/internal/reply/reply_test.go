@@ -45,7 +45,7 @@ var readings = []struct {
 
 func TestRead(t *testing.T) {
 	for _, c := range readings {
-		got, err := Read(c.text, c.q)
+		got, err := Read(c.text, c.q, NearOne)
 		if (err == nil) != (c.fault == "") || err != nil && !strings.Contains(err.Error(), c.fault) || !cmp.Equal(got.Output, c.want, cmpopts.EquateApprox(0, 1e-12)) {
 			t.Errorf("%.80s: got %v, %v; want %v, %q", c.text, got.Output, err, c.want, c.fault)
 		}
@@ -57,7 +57,7 @@ func FuzzRead(f *testing.F) {
 		f.Add(c.text)
 	}
 	f.Fuzz(func(t *testing.T, text string) {
-		got, _ := Read(text, among("Atlanta", "Boston", "Tie"))
+		got, _ := Read(text, among("Atlanta", "Boston", "Tie"), NearOne)
 		if d, ok := got.Output.(record.Distribution); ok && (len(d) != 3 || !(math.Abs(d["Atlanta"]+d["Boston"]+d["Tie"]-1) < 1e-9)) {
 			t.Errorf("%q gave %v", text, d)
 		}
