@@ -95,7 +95,8 @@ func (v *view) seek(position int64) (s stored, next int64, err error) {
 		s.key, s.value = cursor.Prev()
 	}
 	var ok bool
-	if s.Block, ok = block.Parse(s.key, s.value); !ok || position < s.First || position >= s.End() {
+	s.Block, ok = block.Parse(s.key, s.value)
+	if !ok || position < s.First || position >= s.End() {
 		return s, next, problem(BlockDamaged, position, "records %d to %d are missing or unreadable", position, next-1)
 	}
 	return s, s.End(), nil

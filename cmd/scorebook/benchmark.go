@@ -26,7 +26,7 @@ func (a *app) benchmark() *cobra.Command {
   scorebook benchmark questions
   scorebook benchmark ranking --date 2031-06-30`,
 		a.benchmarkTick(), a.benchmarkQuestions(), a.benchmarkGenerations(), a.benchmarkResolutions(),
-		a.benchmarkRanking(), a.benchmarkHistory(), a.benchmarkServe())
+		a.benchmarkRanking(), a.benchmarkHistory(), a.benchmarkServe(), a.benchmarkSubmit())
 }
 
 // A benchmarkClock is the system's, unless --now stops it.
@@ -156,7 +156,8 @@ func (a *app) benchmarkTick() *cobra.Command {
 				a.warn("note: the log's time never goes back, so this tick ran as of %s", report.At.Format(time.RFC3339))
 			}
 			return cmp.Or(a.emit(report, func(p *printer) {
-				if p.tick(report); len(report.Ranked) == 0 && config.Ranking != (ranking.Spec{}) {
+				p.tick(report)
+				if len(report.Ranked) == 0 && config.Ranking != (ranking.Spec{}) {
 					p.line("  no day was ranked, so the ranking settings were not used or kept")
 				}
 			}), a.warnOfStalls(report.Stalled))

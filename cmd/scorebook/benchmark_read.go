@@ -62,7 +62,11 @@ func (a *app) benchmarkGenerations() *cobra.Command {
 				return benchmark.Generations(ctx, log, clock.now())
 			}
 			return listFromLog(ctx, a, read, "generated question", "generated, question, id, deadline, resolution, stage, answer", func(q benchmark.Question) []any {
-				return []any{q.GeneratedAt.Format(time.RFC3339), q.Key, q.ID.Short(), q.Deadline, q.Resolution, q.Stage, yesOrNo(q.Answer)}
+				answer := yesOrNo(q.Answer)
+				if q.ByHand {
+					answer += " (from a file)"
+				}
+				return []any{q.GeneratedAt.Format(time.RFC3339), q.Key, q.ID.Short(), q.Deadline, q.Resolution, q.Stage, answer}
 			})
 		})
 	clock.addFlag(c.Flags())
@@ -110,9 +114,9 @@ func describeChange(c *ranking.Change) string {
 	case c == nil:
 		return ""
 	case c.From == "" || c.To == "":
-		return fmt.Sprintf("%s %s (%s)", c.Event, c.From+c.To, c.Reason)
+		return fmt.Sprintf("%s %s (%s), at a skill of %v", c.Event, c.From+c.To, c.Reason, c.Skill)
 	}
-	return fmt.Sprintf("%s from %s to %s (%s)", c.Event, c.From, c.To, c.Reason)
+	return fmt.Sprintf("%s from %s to %s (%s), at a skill of %v", c.Event, c.From, c.To, c.Reason, c.Skill)
 }
 
 func (a *app) benchmarkRanking() *cobra.Command {
@@ -162,7 +166,16 @@ func (p *printer) ranking(s *ranking.Snapshot) {
 	n := s.Counts
 	p.line("%s counted; left out: %d with too few predictions, %d from no template, %s, %s", plural(n.Questions, "question"),
 		n.ThinQuestions, n.OtherQuestions, plural(n.LateForecasts, "late forecast"), plural(n.Overrides, "override"))
-	table(p, "type, entity, "+standingHeader, s.Standings, func(e ranking.Standing) []any { return append([]any{e.Type, e.ID}, standingCells(e)...) })
+	if n.ByHand > 0 {
+		p.line("by hand: the outcomes of %s come from files that the operator saved, which nobody else saw the source send", plural(n.ByHand, "question"))
+	}
+	table(p, "type, entity, "+standingHeader+", family", s.Standings, func(e ranking.Standing) []any {
+		family := "-"
+		if e.FamilySize > 0 {
+			family = fmt.Sprintf("%s (%d)", e.Family, e.FamilySize)
+		}
+		return append(append([]any{e.Type, e.ID}, standingCells(e)...), family)
+	})
 	table(p, "type, entity, certification", s.Changes, func(c ranking.Change) []any { return []any{c.Type, c.ID, describeChange(&c)} })
 }
 
@@ -172,7 +185,11 @@ func standingCells(s ranking.Standing) []any {
 	if s.Rank == 0 {
 		return []any{fmt.Sprint("unranked, lacks ", s.Lacks), s.Skill, s.Resolved, "-", "-"}
 	}
-	return []any{s.Rank, s.Skill, s.Resolved, s.Percentile, cmp.Or(s.Tier, "-")}
+	tier := string(cmp.Or(s.Tier, "-"))
+	if s.Tier != "" && s.Skill.Value <= 0 {
+		tier += ", but no better than a coin"
+	}
+	return []any{s.Rank, s.Skill, s.Resolved, s.Percentile, tier}
 }
 
 func (a *app) benchmarkHistory() *cobra.Command {

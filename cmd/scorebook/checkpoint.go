@@ -3,6 +3,7 @@ package main
 import (
 	"cmp"
 	"context"
+	"encoding/json"
 	"fmt"
 	"io"
 	"os"
@@ -84,19 +85,31 @@ func (k *keyFiles) addFlag(c *cobra.Command) {
 	c.Flags().StringArrayVar((*[]string)(k), "public-key", nil, "require checkpoints to be signed with the public key in this `FILE`")
 }
 
-func (a *app) readCheckpoints(keyPaths keyFiles, paths ...string) (prefixes []record.Prefix, err error) {
-	var keys []proof.PublicKey
-	for _, path := range keyPaths {
+func (k *keyFiles) read() (keys []proof.PublicKey, err error) {
+	for _, path := range *k {
 		key, err := readSmall(path)
 		if err != nil {
 			return nil, err
 		}
 		keys = append(keys, proof.PublicKey(key))
 	}
+	return keys, nil
+}
+
+// readCheckpoints reads files that each hold a checkpoint, or a receipt with one.
+func (a *app) readCheckpoints(keyPaths keyFiles, paths ...string) (prefixes []record.Prefix, err error) {
+	keys, err := keyPaths.read()
+	if err != nil {
+		return nil, err
+	}
 	for _, path := range paths {
 		text, err := readSmall(path)
 		if err != nil {
 			return nil, err
+		}
+		var receipt proof.Receipt
+		if json.Unmarshal(text, &receipt) == nil {
+			text = []byte(receipt.Checkpoint)
 		}
 		checkpoint, err := proof.ParseCheckpoint(text, keys...)
 		if err != nil {

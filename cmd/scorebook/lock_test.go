@@ -24,7 +24,7 @@ func TestNobodyHoldsTheStoreWhileWaitingOnAPipe(t *testing.T) {
 
 	ctx, interrupt := context.WithCancel(t.Context())
 	slowInput, feed := io.Pipe()
-	defer feed.Close()
+	defer func() { must(0, feed.Close()) }()
 	go func() { ended <- runOn(ctx, path, slowInput, io.Discard, "import", "-") }()
 	must(io.WriteString(feed, "question,p\n"))
 	write("beside an import")

@@ -20,6 +20,7 @@ import (
 var (
 	benchQuestions   = flag.Int("questions", 10_000, "in BenchmarkAgainstDuckDB's table")
 	benchForecasters = flag.Int("forecasters", 100, "on each of those questions")
+	benchCorrected   = flag.Bool("corrected", false, "correct every one of those forecasts")
 )
 
 // peerJob reads the table, checks it, and takes each forecaster's mean. It keeps and hashes nothing.
@@ -32,14 +33,16 @@ SELECT count(*) FROM (SELECT count(*) AS n FROM forecasts GROUP BY question, for
 SELECT count(*) FROM (SELECT max(outcome) - min(outcome) AS gap FROM forecasts GROUP BY question) WHERE gap > 0;
 SELECT forecaster, avg(pow(probability - outcome, 2)) FROM forecasts GROUP BY forecaster ORDER BY forecaster;`
 
-func writeTable(path string) {
+// writeTable writes the same rows for any seed, but for their probabilities.
+func writeTable(path string, seed uint64) {
 	file, random := must(os.Create(path)), rand.New(rand.NewPCG(1, 1))
+	probabilities := rand.New(rand.NewPCG(seed, 2))
 	w := bufio.NewWriter(file)
 	must(w.WriteString("question,forecaster,issued_at,probability,outcome\n"))
 	for q := range *benchQuestions {
 		issued, outcome := time.Date(2024, 1, 1+q%365, 0, 0, 0, 0, time.UTC).Format(time.RFC3339), random.IntN(2)
 		for f := range *benchForecasters {
-			must(fmt.Fprintf(w, "q%05d,f%03d,%s,%.4f,%d\n", q, f, issued, random.Float64(), outcome))
+			must(fmt.Fprintf(w, "q%05d,f%03d,%s,%.4f,%d\n", q, f, issued, probabilities.Float64(), outcome))
 		}
 	}
 	must(0, w.Flush())
@@ -55,9 +58,13 @@ func BenchmarkAgainstDuckDB(b *testing.B) {
 	dir := b.TempDir()
 	command, book := filepath.Join(dir, "scorebook"), filepath.Join(dir, "scorebook.book")
 	must(exec.CommandContext(b.Context(), "go", "build", "-o", command, ".").Output())
-	writeTable(filepath.Join(dir, "table.csv"))
+	writeTable(filepath.Join(dir, "table.csv"), 1)
 	must(0, os.WriteFile(filepath.Join(dir, "one.csv"), []byte("question,forecaster,probability\nq00000,new,0.3\n"), 0o600))
 	jobs := []string{"duckdb", "score table.csv --store scorebook.book", "evaluate --lenient", "verify", "reproduce --all", "import one.csv", "show"}
+	if *benchCorrected {
+		writeTable(filepath.Join(dir, "again.csv"), 2)
+		jobs = slices.Insert(jobs, 2, "import again.csv --correct=again")
+	}
 	seconds, peak, size := make([][]float64, len(jobs)), make([]int64, len(jobs)), int64(0)
 	for b.Loop() {
 		os.Remove(book)

@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"fmt"
@@ -71,13 +72,21 @@ func (a *app) makeProof(log store.Snapshot, args []string, from string) (any, er
 func (a *app) checkProof() *cobra.Command {
 	var checkpoint, from string
 	var keys keyFiles
-	c := a.command("check PROOF", "Check a proof against checkpoints that you hold; it needs no store",
+	c := a.command("check {PROOF | RECEIPT}", "Check a receipt, or a proof against checkpoints that you hold; it needs no store",
 		`  scorebook prove check forecast.proof --checkpoint june.checkpoint
+  scorebook prove check sp500.receipt --public-key bench.pub
   scorebook prove check growth.proof --from june.checkpoint --checkpoint july.checkpoint`,
 		cobra.ExactArgs(1), func(_ context.Context, args []string) error {
 			text, err := readSmall(args[0])
 			if err != nil {
 				return err
+			}
+			var receipt proof.Receipt
+			if json.Unmarshal(text, &receipt) == nil && from == "" {
+				return a.checkReceipt(receipt, keys, cmp.Or(checkpoint, args[0]))
+			}
+			if checkpoint == "" {
+				return misuse("a proof needs --checkpoint FILE, unless it is a receipt and has no --from")
 			}
 			paths := []string{checkpoint}
 			if from != "" {
@@ -94,7 +103,6 @@ func (a *app) checkProof() *cobra.Command {
 		})
 	c.Flags().StringVar(&checkpoint, "checkpoint", "", "the `FILE` with the checkpoint that the proof is for")
 	c.Flags().StringVar(&from, "from", "", "the `FILE` with the older checkpoint, for a proof that the log only grew")
-	c.MarkFlagsOneRequired("checkpoint")
 	keys.addFlag(c)
 	return c
 }
@@ -104,6 +112,22 @@ func (a *app) checkInclusion(text []byte, log record.Prefix) error {
 	if err := json.Unmarshal(text, &inclusion); err != nil {
 		return fmt.Errorf("not a proof of one record (a proof that the log only grew needs --from): %w", err)
 	}
+	return a.showIncluded(inclusion, log, record.Question{})
+}
+
+// checkReceipt holds a receipt to its own checkpoint, and to the one at path, which may be the same.
+func (a *app) checkReceipt(receipt proof.Receipt, keys keyFiles, path string) error {
+	prefixes, err := a.readCheckpoints(keys, path)
+	if err != nil {
+		return err
+	}
+	if _, err := receipt.Check(); err != nil {
+		return err
+	}
+	return a.showIncluded(receipt.Proof, prefixes[0], receipt.Asked())
+}
+
+func (a *app) showIncluded(inclusion proof.Inclusion, log record.Prefix, asked record.Question) error {
 	if err := inclusion.Check(log); err != nil {
 		return err
 	}
@@ -112,6 +136,9 @@ func (a *app) checkInclusion(text []byte, log record.Prefix) error {
 		var shown strings.Builder
 		_ = writeJSON(&shown, r) // it was just decoded
 		p.line("valid: the log holds %v %s at position %d of %d", r.Kind(), r.ID().Short(), inclusion.Position, log.Size)
+		if asked.Key != "" {
+			p.line("it was recorded at %v, on %s: %s", record.At(inclusion.Recorded), asked.Key, asked.Text)
+		}
 		p.lines(strings.TrimSpace(shown.String()))
 	})
 }

@@ -280,3 +280,23 @@ func ExampleCompare() {
 	// 59 pairs, difference 0.0051
 	// reliable: false
 }
+
+// With one surprise between them, the difference rests on nothing that resampling can see.
+func TestRanksAreNotToldApartOnTooFewSurprises(t *testing.T) {
+	for surprises, want := range map[int]string{1: "[1, 2]", 9: "[1, 1]"} {
+		text := "question,forecaster,p,y\n"
+		for i := range 100 {
+			text += fmt.Sprintf("%d,a,0.09,%[2]d\n%[1]d,b,0.45,%[2]d\n", i, int(indicator(i < surprises)))
+		}
+		if got := must(analysis.Leaderboard(t.Context(), brier(t, text), analysis.LeaderboardSpec{}))[0].RankInterval; got.String() != want {
+			t.Errorf("with %d surprises, the leader's rank is in %v", surprises, got)
+		}
+	}
+}
+
+func TestAnUpdateThatIsNotPickedIsNoWarning(t *testing.T) {
+	report := brier(t, "question,forecaster,issued_at,p,y\nq,a,2025-01-01,0.5,1\nq,a,2025-01-02,0.6,1\n")
+	if s := must(analysis.Summarize(t.Context(), report, analysis.SummarySpec{}))[0]; s.NotPicked != 1 || has(s.Warnings, analysis.Unpicked) {
+		t.Errorf("%+v", s)
+	}
+}

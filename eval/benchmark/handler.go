@@ -46,6 +46,9 @@ func Handler(lender store.Lender, now func() time.Time) http.Handler {
 		return ranking.On(r.Context(), log, date)
 	}))
 	mux.Handle("/snapshots/{entity_type}/{entity_id...}", route(s, []string{"start_date", "end_date"}, history))
+	mux.HandleFunc("POST /forecasts", func(w http.ResponseWriter, _ *http.Request) {
+		fail(w, http.StatusNotFound, "this benchmark is read-only: it was started without entrants")
+	})
 	mux.HandleFunc("/", func(w http.ResponseWriter, _ *http.Request) {
 		fail(w, http.StatusNotFound, "the routes are /questions, /generations, /resolutions, /ranking and /snapshots/{entity_type}/{entity_id}")
 	})
@@ -122,13 +125,20 @@ func route[T any](s *server, parameters []string, read func(*http.Request, store
 			fail(w, http.StatusBadRequest, err.Error())
 		case errors.Is(err, store.ErrNotFound):
 			fail(w, http.StatusNotFound, err.Error())
-		case errors.Is(err, store.ErrLocked):
-			w.Header().Set("Retry-After", "5")
-			fail(w, http.StatusServiceUnavailable, "the store is busy")
-		default: // the error may name files on this machine
-			fail(w, http.StatusInternalServerError, "the store cannot be read: its owner can run scorebook verify")
+		default:
+			failByStore(w, err)
 		}
 	})
+}
+
+// failByStore does not pass the error on, since it may name the server's files.
+func failByStore(w http.ResponseWriter, err error) {
+	if errors.Is(err, store.ErrLocked) {
+		w.Header().Set("Retry-After", "5")
+		fail(w, http.StatusServiceUnavailable, "the store is busy")
+		return
+	}
+	fail(w, http.StatusInternalServerError, "the store cannot be used: its owner can run scorebook verify")
 }
 
 func (s *server) borrow(use func(*store.Book) error) error {

@@ -21,6 +21,7 @@ const (
 	Closed   Stage = "closed" // it awaits its outcome
 	Resolved Stage = "resolved"
 	Annulled Stage = "annulled"
+	Retired  Stage = "retired" // its source can never answer, so it is annulled
 )
 
 // A Question is an entry of the generation log, with what has become of it.
@@ -37,17 +38,23 @@ type Question struct {
 	GeneratedAt time.Time   `json:"generated_at"`
 	Stage       Stage       `json:"stage"`
 	Answer      *bool       `json:"answer,omitempty"` // the official one, once it is resolved
+	ByHand      bool        `json:"by_hand,omitzero"` // whether that comes from a file that the operator saved
 }
 
 func describe(g *resolve.Generation, now time.Time) Question {
 	t, fields := g.Release.Template, g.Release.Question()
 	q := Question{ID: g.Question, Key: fields.Key, Template: t.Name, Category: t.Category, Text: fields.Text, Rule: fields.ResolutionRule,
 		Release: g.Release.Date, Deadline: fields.Deadline, Resolution: fields.GradingDeadline, GeneratedAt: g.Recorded, Stage: Open}
-	if n := len(g.Settled); n > 0 {
-		if q.Stage, q.Answer = Resolved, g.Settled[n-1].Answer; q.Answer == nil {
-			q.Stage = Annulled
-		}
-	} else if now.After(q.Deadline.Latest()) {
+	official, hasOutcome := g.Official()
+	q.Answer, q.ByHand = official.Answer, official.ByHand
+	switch {
+	case official.Status == resolve.Retired:
+		q.Stage = Retired
+	case official.Answer != nil:
+		q.Stage = Resolved
+	case hasOutcome:
+		q.Stage = Annulled
+	case fields.Closed(now):
 		q.Stage = Closed
 	}
 	return q

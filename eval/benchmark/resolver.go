@@ -65,7 +65,8 @@ func (r *resolver) recall(source resolve.Source, attempts []resolve.Attempt) {
 		if a.Source != source || a.ByHand {
 			continue
 		}
-		if r.last = a; sameDay(a.At, r.now) {
+		r.last = a
+		if sameDay(a.At, r.now) {
 			for _, e := range a.Exchanges {
 				today[request{e.URL, a.At.UnixMicro()}] = true
 			}
@@ -83,22 +84,22 @@ func (r *resolver) resolve(ctx context.Context, g *resolve.Generation) error {
 		return nil
 	}
 	// A question is asked about once a day, unless the trouble was of a sort that passes.
-	if sameDay(previous.At, r.now) && !previous.ByHand && !passes(previous.Status) && !r.config.Retry {
+	if sameDay(previous.At, r.now) && !previous.ByHand && !isTransient(previous.Status) && !r.config.Retry {
 		r.stallIfFailed(g, previous.Status, previous.Detail)
 		return nil
 	}
-	if status, detail := r.hindrance(g.Release.Requests()); status != "" {
+	if status, detail := r.blockedReason(g.Release.Requests()); status != "" {
 		r.stallIfFailed(g, status, detail)
 		return nil
 	}
 	return r.fromNetwork(ctx, g)
 }
 
-// passes reports whether a status is about the whole source, for a while.
-func passes(s resolve.Status) bool { return s == resolve.RateLimited || s == resolve.Unavailable }
+// isTransient reports whether a status is about the whole source, for a while.
+func isTransient(s resolve.Status) bool { return s == resolve.RateLimited || s == resolve.Unavailable }
 
-// hindrance says why requests cannot be sent now, if they cannot.
-func (r *resolver) hindrance(requests []string) (resolve.Status, string) {
+// blockedReason says why requests cannot be sent now, if they cannot.
+func (r *resolver) blockedReason(requests []string) (resolve.Status, string) {
 	fresh := len(slices.DeleteFunc(requests, func(request string) bool { _, ok := r.cache[request]; return ok }))
 	until := r.last.RetryAt
 	if until.IsZero() {
@@ -108,7 +109,7 @@ func (r *resolver) hindrance(requests []string) (resolve.Status, string) {
 	switch {
 	case r.needsKey && r.Key == "":
 		return resolve.Refused, "no key was given"
-	case passes(r.last.Status) && r.now.Before(until) && !excused:
+	case isTransient(r.last.Status) && r.now.Before(until) && !excused:
 		return r.last.Status, fmt.Sprintf("%s; not asked again before %s", r.last.Detail, until.Format(time.RFC3339))
 	case r.PerDay > 0 && r.spent+len(r.cache)+fresh > r.PerDay:
 		return resolve.RateLimited, fmt.Sprintf("the day's %d requests are spent", r.PerDay)
@@ -123,12 +124,13 @@ func (r *resolver) fromNetwork(ctx context.Context, g *resolve.Generation) error
 		if err != nil {
 			return err
 		}
-		if responses = append(responses, response); !g.Release.Wants(responses...) {
+		responses = append(responses, response)
+		if !g.Release.Wants(responses...) {
 			break
 		}
 	}
-	a := g.Release.Attempt(responses...)
-	if passes(a.Status) && r.retryAt.After(a.RetryAt) {
+	a := g.Attempt(responses...)
+	if isTransient(a.Status) && r.retryAt.After(a.RetryAt) {
 		a.RetryAt = r.retryAt
 	}
 	r.last = a

@@ -3,12 +3,12 @@ package benchmark
 import (
 	"errors"
 	"fmt"
-	"io"
 	"os"
 	"path/filepath"
 	"reflect"
 	"strings"
 
+	"github.com/scorebook/scorebook/eval/internal/strict"
 	"github.com/scorebook/scorebook/rules/resolve"
 )
 
@@ -28,7 +28,9 @@ func ReadTemplates(paths ...string) ([]resolve.Template, error) {
 			if other, taken := fileOf[t.Name]; err == nil && taken {
 				err = &resolve.TemplateError{File: file, Field: "name", Problem: fmt.Sprintf("%s is also the name in %s", t.Name, other)}
 			}
-			templates, faults, fileOf[t.Name] = append(templates, t), append(faults, err), file
+			templates = append(templates, t)
+			faults = append(faults, err)
+			fileOf[t.Name] = file
 		}
 	}
 	if err := errors.Join(faults...); err != nil {
@@ -56,12 +58,7 @@ func templateFiles(path string) (files []string, _ error) {
 }
 
 func readTemplate(path string) (resolve.Template, error) {
-	file, err := os.Open(path)
-	if err != nil {
-		return resolve.Template{}, err
-	}
-	defer file.Close()
-	content, err := io.ReadAll(io.LimitReader(file, maxTemplateSize+1))
+	content, err := strict.ReadFile(os.Open, path, maxTemplateSize)
 	if err != nil {
 		return resolve.Template{}, err
 	}

@@ -4,6 +4,7 @@
 // them from their sources, and saves each ended day's ranking with its
 // certifications. Run it as often as you like. Its clock is the store's, so
 // [store.WithClock] replays or simulates. [Handler] serves the results, read-only.
+// [EntryHandler] also takes entrants' forecasts, which [Submit] sends.
 //
 // The clients follow each source's documentation, and have never been run
 // against the live service. doc/benchmark.md is the manual.
@@ -88,7 +89,8 @@ func Tick(ctx context.Context, lender store.Lender, config Config) (*Report, err
 	for more := true; more && err == nil; {
 		err = lender.Borrow(func(book *store.Book) error {
 			s, err := ranking.Advance(ctx, book, config.Ranking)
-			if more = s != nil; more {
+			more = s != nil
+			if more {
 				report.Ranked = append(report.Ranked, Ranked{s.ID, s.Date, s.Changes})
 			}
 			return err

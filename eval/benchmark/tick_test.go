@@ -211,7 +211,7 @@ func TestRoutes(t *testing.T) {
 	for request, want := range map[string]string{
 		"GET /questions":   "200 []",
 		"GET /generations": `"stage":"resolved"`,
-		"GET /resolutions?question=fred/2031-01-01":                              `"parser":"fred-v1"`,
+		"GET /resolutions?question=fred/2031-01-01":                              `"parser":"fred-v2"`,
 		"GET /resolutions?question=nope":                                         "404 ",
 		"GET /ranking?date=2031-01-02":                                           `"date":"2031-01-02"`,
 		"GET /ranking?date=2030-01-02":                                           "404 ",

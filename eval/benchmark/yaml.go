@@ -1,18 +1,16 @@
 package benchmark
 
 import (
-	"bytes"
+	"cmp"
 	"errors"
 	"fmt"
-	"io"
 	"maps"
 	"slices"
 	"strconv"
 	"strings"
 	"time"
 
-	"go.yaml.in/yaml/v3"
-
+	"github.com/scorebook/scorebook/eval/internal/strict"
 	"github.com/scorebook/scorebook/rules/resolve"
 	"github.com/scorebook/scorebook/store/record"
 )
@@ -23,85 +21,54 @@ const maxTemplateSize = 64 << 10
 // ParseTemplate reads one template from YAML. Its error joins a
 // [*resolve.TemplateError] for each fault, which carry the file's name as given.
 func ParseTemplate(file string, content []byte) (resolve.Template, error) {
+	if len(content) > maxTemplateSize {
+		return resolve.Template{}, &resolve.TemplateError{File: file, Problem: fmt.Sprintf("is over the limit of %d KiB", maxTemplateSize>>10)}
+	}
 	var t resolve.Template
-	lines := map[string]int{}
-	found := readFields(&t, content, lines)
+	var texts map[string]string
+	lines, malformed := strict.Decode(content, &texts)
+	var found []*resolve.TemplateError
+	for _, fault := range malformed {
+		found = append(found, &resolve.TemplateError{Line: fault.Line, Field: fault.Field, Problem: fault.Problem})
+	}
+	if len(found) == 0 {
+		found = setFields(&t, texts)
+	}
 	if len(found) == 0 {
 		found = t.Faults()
 	}
-	var all []error
-	for _, fault := range found {
-		if fault.File = file; fault.Line == 0 {
-			fault.Line = lines[fault.Field]
-		}
-		all = append(all, fault)
+	if len(found) == 0 {
+		return t, nil
 	}
-	if len(all) > 0 {
-		return resolve.Template{}, errors.Join(all...)
+	all := make([]error, len(found))
+	for i, fault := range found {
+		fault.File = file
+		fault.Line = cmp.Or(fault.Line, lines.Of(fault.Field))
+		all[i] = fault
 	}
-	return t, nil
+	return resolve.Template{}, errors.Join(all...)
 }
 
-// readFields fills in t, and notes the line of each field.
-func readFields(t *resolve.Template, content []byte, lines map[string]int) (found []*resolve.TemplateError) {
-	root, fault := mapping(content)
-	if fault != nil {
-		return []*resolve.TemplateError{fault}
-	}
+var optionalFields = []string{"end", "vintage", "revisions"}
+
+func setFields(t *resolve.Template, texts map[string]string) (found []*resolve.TemplateError) {
 	fields := setters(t)
 	names := slices.Sorted(maps.Keys(fields))
-	for pair := range slices.Chunk(root.Content, 2) {
-		name, value := pair[0].Value, pair[1]
-		var err error
-		switch set := fields[name]; {
-		case set == nil:
-			err = fmt.Errorf("is not a field: they are %s", strings.Join(names, ", "))
-		case lines[name] > 0:
-			err = fmt.Errorf("was already given on line %d", lines[name])
-		case value.Kind != yaml.ScalarNode || value.ShortTag() == "!!null":
-			err = errors.New("want one value; quote it if it begins with a bracket, a brace or #")
-		default:
-			err = set(strings.TrimSpace(value.Value))
+	for _, name := range slices.Sorted(maps.Keys(texts)) {
+		err := fmt.Errorf("is not a field: they are %s", strings.Join(names, ", "))
+		if set := fields[name]; set != nil {
+			err = set(strings.TrimSpace(texts[name]))
 		}
-		if lines[name] = pair[0].Line; err != nil {
-			found = append(found, &resolve.TemplateError{Line: lines[name], Field: fmt.Sprintf("%.80s", name), Problem: err.Error()})
+		if err != nil {
+			found = append(found, &resolve.TemplateError{Field: fmt.Sprintf("%.80s", name), Problem: err.Error()})
 		}
 	}
 	for _, name := range names {
-		if lines[name] == 0 && !slices.Contains([]string{"end", "vintage", "revisions"}, name) {
-			found = append(found, &resolve.TemplateError{Line: root.Line, Field: name, Problem: "is required"})
+		if _, given := texts[name]; !given && !slices.Contains(optionalFields, name) {
+			found = append(found, &resolve.TemplateError{Field: name, Problem: "is required"})
 		}
 	}
 	return found
-}
-
-// mapping returns the one mapping that a file holds.
-func mapping(content []byte) (*yaml.Node, *resolve.TemplateError) {
-	if len(content) > maxTemplateSize {
-		return nil, &resolve.TemplateError{Problem: fmt.Sprintf("is over the limit of %d KiB", maxTemplateSize>>10)}
-	}
-	var root *yaml.Node
-	for decoder := yaml.NewDecoder(bytes.NewReader(content)); ; {
-		var document yaml.Node
-		switch err := decoder.Decode(&document); {
-		case errors.Is(err, io.EOF) && root == nil:
-			return nil, &resolve.TemplateError{Line: 1, Problem: "holds no template"}
-		case errors.Is(err, io.EOF):
-			return root, nil
-		case err != nil:
-			fault := &resolve.TemplateError{Problem: strings.TrimPrefix(err.Error(), "yaml: ")}
-			if _, err := fmt.Sscanf(fault.Problem, "line %d:", &fault.Line); err == nil {
-				_, fault.Problem, _ = strings.Cut(fault.Problem, ": ")
-			}
-			fault.Problem = "is not YAML in UTF-8: " + fault.Problem
-			return nil, fault
-		case len(document.Content) == 0 || document.Content[0].ShortTag() == "!!null":
-		case root != nil || document.Content[0].Kind != yaml.MappingNode:
-			return nil, &resolve.TemplateError{Line: document.Content[0].Line, Problem: "want one template in a file, as lines of field: value"}
-		default:
-			root = document.Content[0]
-		}
-	}
 }
 
 type setter func(text string) error
@@ -124,7 +91,8 @@ func setters(t *resolve.Template) map[string]setter {
 		},
 		"min_predictions": func(text string) error {
 			n, err := strconv.ParseInt(text, 10, 32)
-			if t.MinPredictions = int(n); err != nil {
+			t.MinPredictions = int(n)
+			if err != nil {
 				return fmt.Errorf("want a whole number, not %.80q", text)
 			}
 			return nil

@@ -25,7 +25,8 @@ func Advance(ctx context.Context, book *store.Book, spec Spec) (s *Snapshot, err
 			return err
 		}
 		var result record.Result
-		if s, result, err = newest.next(ctx, log, b.Recorded(), spec, previous); s == nil {
+		s, result, err = newest.next(ctx, log, b.Recorded(), spec, previous)
+		if s == nil {
 			return err
 		}
 		receipt, err := b.Add(result)

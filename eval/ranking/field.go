@@ -17,13 +17,7 @@ import (
 // again from the retained responses.
 func Docket(ctx context.Context, log store.Snapshot) (*resolve.Docket, error) {
 	docket := new(resolve.Docket)
-	load := func(id record.ID) (record.Record, error) {
-		entry, err := log.Get(id)
-		if err != nil {
-			return nil, err
-		}
-		return entry.Record()
-	}
+	load := func(id record.ID) (record.Record, error) { return store.Load[record.Record](log, id) }
 	for filed, err := range log.Documents(ctx, docket.Types()...) {
 		if err == nil {
 			err = docket.Read(filed.Document, filed.Entry.Recorded, load)
@@ -71,7 +65,7 @@ func (m *method) loadField(ctx context.Context, log store.Snapshot, date record.
 		q := question{inPlay: true, minimum: g.Release.Template.MinPredictions}
 		for _, a := range g.Settled {
 			f.official[a.Outcome] = true
-			q.byHand = a.ByHand && (q.byHand || !a.Outcome.IsZero()) // The source itself may confirm a file.
+			q.byHand = a.ByHand
 		}
 		inPlay[g.Question] = q
 	}

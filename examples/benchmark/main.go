@@ -1,5 +1,6 @@
 // Benchmark simulates a year of a standing benchmark, offline: 200 forecasters,
 // two questions a week, a source that goes down and a figure that is revised.
+// Some of the forecasters enter over HTTP, and keep their receipts.
 //
 //	go run ./examples/benchmark [STORE]
 //
@@ -62,9 +63,10 @@ func main() {
 // A year is the simulation.
 type year struct {
 	world
-	book   *store.Book
-	config benchmark.Config
-	out    io.Writer
+	book     *store.Book
+	config   benchmark.Config
+	out      io.Writer
+	entrants *entrants
 	// beforeRevision is the last ranking from before the figure was revised, as it was read then.
 	beforeRevision *ranking.Snapshot
 }
@@ -97,6 +99,10 @@ func run(ctx context.Context, out io.Writer, days int, args []string) (err error
 		}
 		y.config.Templates = append(y.config.Templates, t)
 	}
+	if y.entrants, err = openEntry(y.book, y.now); err != nil {
+		return err
+	}
+	defer y.entrants.server.Close()
 	for day := range days {
 		y.unix.Store(firstDay.AddDate(0, 0, day).Unix())
 		if err := y.day(ctx); err != nil {
@@ -135,7 +141,11 @@ func (y *year) day(ctx context.Context) error {
 		}
 	}
 	for _, q := range report.Generated {
-		if _, err := y.book.Append(ctx, y.forecasts(q)...); err != nil {
+		forecasts := y.forecasts(q)
+		if err := y.entrants.submit(ctx, q, forecasts[:entrantCount]); err != nil {
+			return err
+		}
+		if _, err := y.book.Append(ctx, forecasts[entrantCount:]...); err != nil {
 			return err
 		}
 	}
@@ -168,7 +178,7 @@ func (y *year) lookBack(ctx context.Context) error {
 	return err
 }
 
-// audit does what "scorebook verify" and "scorebook reproduce --all" do.
+// audit does what "scorebook verify" and "scorebook reproduce --all" do, and holds the log to every receipt.
 func (y *year) audit(ctx context.Context) error {
 	problems, err := y.book.Verify(ctx)
 	if err != nil {
@@ -184,6 +194,11 @@ func (y *year) audit(ctx context.Context) error {
 			matches++
 		}
 	}
-	y.say("\nverify: %d problems\nreproduce: %d of %d rankings match", len(problems), matches, len(findings))
+	held, err := y.entrants.check(y.book.Snapshot())
+	if err != nil {
+		return err
+	}
+	y.say("\nreceipts: %d of %d are signed, and the log still extends them", held, len(y.entrants.receipts))
+	y.say("verify: %d problems\nreproduce: %d of %d rankings match", len(problems), matches, len(findings))
 	return nil
 }

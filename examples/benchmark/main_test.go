@@ -27,6 +27,8 @@ func TestYear(t *testing.T) {
 		days = 366
 		wanted = append(wanted, `2031-(08|09)-\d\d  revoked .* \(percentile_fell\)`)
 	}
+	questions := (days+6)/7 + (days+5)/7 // They come on the first two days of each week.
+	wanted = append(wanted, fmt.Sprintf("receipts: %d of %[1]d are signed", entrantCount*questions))
 	wanted = append(wanted, fmt.Sprintf("reproduce: %d of %[1]d rankings match", days-1))
 
 	var out strings.Builder

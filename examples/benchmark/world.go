@@ -72,7 +72,8 @@ func (w *world) forecasts(q benchmark.Question) (forecasts []record.Record) {
 			kind = record.Agent
 		}
 		if i == 0 {
-			if insight = 45; w.now().After(slumpStart) {
+			insight = 45
+			if w.now().After(slumpStart) {
 				insight = -10
 			}
 		}

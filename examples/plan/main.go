@@ -18,6 +18,8 @@ import (
 // today is this program's clock, so that it need not wait for June to pass.
 var today = record.Day(2025, time.June, 1)
 
+func now() time.Time { return today.Earliest() }
+
 func main() {
 	if err := run(context.Background()); err != nil {
 		log.Fatal(err)
@@ -25,7 +27,7 @@ func main() {
 }
 
 func run(ctx context.Context) error {
-	book, err := store.OpenTemp(store.WithClock(func() time.Time { return today.Earliest() }))
+	book, err := store.OpenTemp(store.WithClock(now))
 	if err != nil {
 		return err
 	}
@@ -56,7 +58,7 @@ func run(ctx context.Context) error {
 
 // compare makes no choice of its own: the plan gives the evaluation, the names and the pick.
 func compare(ctx context.Context, snapshot store.Snapshot, p analysis.RegisteredPlan) (analysis.Comparison, error) {
-	spec, err := p.Spec(today.Earliest())
+	spec, err := p.Spec(now())
 	if err != nil {
 		return analysis.Comparison{}, err
 	}

@@ -109,7 +109,8 @@ func (im *importer) readerOf(f *file) (reader, error) {
 	if !isBinary {
 		im.flags.use("--encoding")
 	}
-	switch format = cmp.Or(im.opts.Format, format); format {
+	format = cmp.Or(im.opts.Format, format)
+	switch format {
 	case ForecastBench:
 		return newForecastBench(im, f)
 	case ProphetArena:

@@ -96,12 +96,12 @@ func (t *Table) pick(g *Group) {
 		return cmp.Or(clusters.Compare(a.Question, b.Question), cmp.Compare(a.Row, b.Row))
 	})
 	picker := picker{Table: t, group: g, points: g.Points[:0]}
-	for rivals := range Runs(g.Points, SameQuestion) {
-		g.Repeated = g.Repeated || t.differInTime(rivals)
-		if t.Spec.Pick.Kind == All || (len(rivals) == 1 && !t.Spec.Pick.NeedsTimes()) {
-			picker.points = append(picker.points, rivals...)
+	for onQuestion := range Runs(g.Points, SameQuestion) {
+		g.Repeated = g.Repeated || t.differInTime(onQuestion)
+		if t.Spec.Pick.Kind == All || (len(onQuestion) == 1 && !t.Spec.Pick.NeedsTimes()) {
+			picker.points = append(picker.points, onQuestion...)
 		} else {
-			picker.choose(rivals)
+			picker.choose(onQuestion)
 		}
 	}
 	g.Points = picker.points
@@ -126,8 +126,8 @@ type picker struct {
 }
 
 // choose picks among the rows on one question.
-func (p *picker) choose(rivals []Point) {
-	p.versions = p.appendVersions(p.versions[:0], rivals)
+func (p *picker) choose(onQuestion []Point) {
+	p.versions = p.appendVersions(p.versions[:0], onQuestion)
 	slices.SortFunc(p.versions, func(a, b version) int {
 		if a.author != b.author {
 			byName := cmp.Or(cmp.Compare(a.author.Forecaster, b.author.Forecaster), cmp.Compare(a.author.Sample, b.author.Sample))
@@ -137,7 +137,7 @@ func (p *picker) choose(rivals []Point) {
 		}
 		return cmp.Or(a.issued.Compare(b.issued), cmp.Compare(a.Value, b.Value), cmp.Compare(a.Row, b.Row))
 	})
-	deadline := p.Ledger.Deadline(rivals[0].Question)
+	deadline := p.Ledger.Deadline(onQuestion[0].Question)
 	for own := range Runs(p.versions, sameForecaster) {
 		p.samples, p.parts = p.samples[:0], p.parts[:0]
 		for series := range Runs(own, sameSample) {

@@ -28,8 +28,9 @@ func (t *Table) Add(key Key, offset int64) {
 	t.queue = append(t.queue, uint64(key)+uint64(offset)+1)
 }
 
-func (t *Table) settle() {
-	if t.n += len(t.queue); 4*t.n > 3*len(t.cells) {
+func (t *Table) insertQueued() {
+	t.n += len(t.queue)
+	if 4*t.n > 3*len(t.cells) {
 		old := t.cells
 		t.cells = make([]uint64, 1<<bits.Len(uint(t.n*4/3+16)))
 		for _, cell := range old {
@@ -64,7 +65,8 @@ func (t *Table) Find(positions []int64, start int64, key Key, from int64) []int6
 		}
 		return positions
 	}
-	if t.settle(); t.n == 0 {
+	t.insertQueued()
+	if t.n == 0 {
 		return positions
 	}
 	for i := t.home(uint64(key)); t.cells[i] != 0; i = t.next(i) {
@@ -77,7 +79,7 @@ func (t *Table) Find(positions []int64, start int64, key Key, from int64) []int6
 
 // Drain returns the entries as a list, and leaves the table empty.
 func (t *Table) Drain() List {
-	t.settle()
+	t.insertQueued()
 	cells := slices.DeleteFunc(t.cells, func(cell uint64) bool { return cell == 0 })
 	*t = Table{}
 	for i := 1; i < len(cells); i++ { // insertion sort: each cell is within a few of its place
