@@ -18,6 +18,8 @@ type Correction struct {
 	Change     string      `json:"change"` // such as "value 1 → 0"
 	Reason     string      `json:"reason"`
 	Late       bool        `json:"late,omitzero"` // made with hindsight
+	// Observation is set if the correction is part of a [Revision].
+	Observation string `json:"observation,omitempty"`
 }
 
 // Corrections returns the corrections of questions, forecasts and outcomes in
@@ -29,16 +31,21 @@ func (r *Report) correctionsFrom(position int64) []Correction {
 	for c := range r.rows.Ledger.Corrections(position) {
 		before, correction := c.Before(), c.Record()
 		forecast, _ := before.(record.Forecast)
+		observation := ""
+		if c.Kind == record.KindOutcome {
+			observation = r.observationOf(c.Question)
+		}
 		corrections = append(corrections, Correction{
-			ID:         c.ID,
-			Position:   c.Position,
-			Recorded:   c.Recorded,
-			Kind:       c.Kind,
-			Question:   r.rows.Ledger.Key(c.Question),
-			Forecaster: forecast.Forecaster,
-			Change:     describeChange(before, correction),
-			Reason:     correction.Reason,
-			Late:       c.Late,
+			ID:          c.ID,
+			Position:    c.Position,
+			Recorded:    c.Recorded,
+			Kind:        c.Kind,
+			Question:    r.rows.Ledger.Key(c.Question),
+			Forecaster:  forecast.Forecaster,
+			Change:      describeChange(before, correction),
+			Reason:      correction.Reason,
+			Late:        c.Late,
+			Observation: observation,
 		})
 	}
 	return corrections

@@ -10,7 +10,7 @@ import (
 	"reflect"
 	"slices"
 
-	"github.com/scorebook/scorebook/eval/internal/exact"
+	"github.com/scorebook/scorebook/eval/internal/table"
 	"github.com/scorebook/scorebook/rules"
 	"github.com/scorebook/scorebook/store/record"
 )
@@ -18,9 +18,10 @@ import (
 // A Difference says what changed between two reports of one log. It keeps the
 // effect of corrections apart from that of new outcomes.
 type Difference struct {
-	Spec        []string     `json:"spec"`        // how the specs differ
-	Corrections []Correction `json:"corrections"` // those that only one of the prefixes holds
-	Moves       []Move       `json:"moves"`       // by forecaster
+	Spec        []string     `json:"spec"`                // how the specs differ
+	Corrections []Correction `json:"corrections"`         // those that only one of the prefixes holds
+	Moves       []Move       `json:"moves"`               // by forecaster
+	Revisions   []Revision   `json:"revisions,omitempty"` // the corrections of observations, each once
 
 	Corrected      []Change `json:"corrected"`        // scored both times, and a correction changed the output or the answer
 	Rescored       []Change `json:"rescored"`         // scored both times, and the spec alone changed the loss
@@ -50,7 +51,8 @@ type Standing struct {
 // A Move is what happened to one forecaster's rows.
 type Move struct {
 	Forecaster string `json:"forecaster"`
-	// Before and After are the mean losses of the N rows scored both times.
+	// Before and After are the mean losses of the N rows scored both times,
+	// weighted as each report is.
 	N              int    `json:"n"`
 	Before         Figure `json:"before"`
 	After          Figure `json:"after"`
@@ -84,12 +86,21 @@ func Diff(before, after *Report) Difference {
 	}
 	for _, name := range slices.Sorted(maps.Keys(d.movers)) {
 		m := d.movers[name]
-		m.N = m.before.Len()
-		m.Before = FigureOf(m.before.Mean())
-		m.After = FigureOf(m.after.Mean())
+		m.N = len(m.before)
+		m.Before = before.meanOf(m.before)
+		m.After = after.meanOf(m.after)
 		d.Moves = append(d.Moves, m.Move)
 	}
+	d.Revisions = revisionsAmong(d.Corrections)
 	return d.Difference
+}
+
+// meanOf is undefined if the report's targets differ.
+func (r *Report) meanOf(points []table.Point) Figure {
+	if r.rows.MixesTargets {
+		return Figure{}
+	}
+	return FigureOf(table.Mean(r.rows, points))
 }
 
 type differ struct {
@@ -101,7 +112,7 @@ type differ struct {
 
 type mover struct {
 	Move
-	before, after exact.Sum
+	before, after []table.Point
 }
 
 // pairRows yields each chain's row in both reports, or a zero row where one lacks it.
@@ -163,8 +174,8 @@ func (d *differ) compare(was, is *Row) {
 	case was.Loss != is.Loss:
 		d.Rescored = append(d.Rescored, change)
 	}
-	m.before.Add(was.Loss)
-	m.after.Add(is.Loss)
+	m.before = append(m.before, table.Point{Question: int32(was.QuestionIndex), Value: was.Loss})
+	m.after = append(m.after, table.Point{Question: int32(is.QuestionIndex), Value: is.Loss})
 }
 
 // sameInputs reports whether two scored rows have one output and one answer.

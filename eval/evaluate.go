@@ -11,6 +11,7 @@
 package eval
 
 import (
+	"cmp"
 	"context"
 	"sync"
 	"sync/atomic"
@@ -33,6 +34,10 @@ func Evaluate(ctx context.Context, snapshot store.Snapshot, spec Spec) (*Report,
 	if r.method, err = methodNamed(spec.Method); err != nil {
 		return nil, err
 	}
+	aggregates, err := crowdOf(spec.Aggregates)
+	if err != nil {
+		return nil, err
+	}
 	if snapshot, err = snapshot.Inputs(); err != nil {
 		return nil, err
 	}
@@ -46,6 +51,10 @@ func Evaluate(ctx context.Context, snapshot store.Snapshot, spec Spec) (*Report,
 		return make([]atomic.Pointer[ledger.Question], r.rows.Ledger.Len())
 	})
 	spec.Cohort.keepFirstResolved(r.rows)
+	if err := cmp.Or(r.rows.Weigh(spec.Balance), aggregates.Check(r.rows)); err != nil {
+		return nil, err
+	}
+	r.rows.MixesTargets = r.mixesTargets()
 	var ordering sync.WaitGroup
 	ordering.Go(func() { r.blocks = r.method.blocks(r.rows) })
 	r.tally()
@@ -56,7 +65,7 @@ func Evaluate(ctx context.Context, snapshot store.Snapshot, spec Spec) (*Report,
 	if err := r.derive(); err != nil {
 		return nil, err
 	}
-	r.holder = table.Hold(r.rows)
+	r.holder = table.Hold(r.rows, aggregates.Derive, r.show)
 	return r, nil
 }
 

@@ -20,7 +20,9 @@ type Report struct {
 	Counts  Counts
 	Reasons map[rules.Reason]int // how many rows each applies to; a row may have several
 	Waived  map[rules.Reason]int // how many scored rows relied on each waiver
-	Mean    Figure               // of every scored row's loss
+	Mean    Figure               // of every scored row's loss, unless their targets differ
+	// Weighting says in words how means are weighted. It is empty if they are not.
+	Weighting string
 	// CorrectionsSince counts the corrections that the log has had after Prefix.
 	// Package reproduce sets it, and an analysis then finds the report stale.
 	CorrectionsSince int
@@ -34,7 +36,7 @@ type Report struct {
 	questions func() []atomic.Pointer[ledger.Question] // by the ledger's number
 }
 
-type holder = table.Holder
+type holder = table.Holder[Row]
 
 // A Row is one forecast's chain, and how it ended.
 type Row struct {
@@ -58,6 +60,9 @@ type Row struct {
 	// Witnessed says that the row is prospective, and that a time-stamp from
 	// before the outcome covers the version. Package stamp checks who signed it.
 	Witnessed bool
+	// Members counts the forecasters behind an aggregate's row, which has no ID
+	// and a position of −1. It is zero for any other row.
+	Members int
 
 	asOf time.Time
 }
@@ -85,13 +90,21 @@ func (r *Report) Rows() iter.Seq[Row] {
 }
 
 // Row returns the i-th row, for i below Counts.Candidates.
-func (r *Report) Row(i int) Row {
-	row := &r.rows.Rows[i]
+func (r *Report) Row(i int) Row { return r.show(r.rows, i) }
+
+// show returns the i-th row of the report's set, or of one with its aggregates.
+func (r *Report) show(rows *rowset.Set, i int) Row {
+	row := &rows.Rows[i]
 	q := r.question(row.Question)
+	position := int64(row.Position)
+	if row.Marks.Has(rowset.Derived) {
+		position = -1
+	}
 	return Row{
-		Position:      int64(row.Position),
+		Position:      position,
+		Members:       rows.Members(row),
 		ID:            row.ID,
-		Forecast:      r.rows.Forecast(row),
+		Forecast:      rows.Forecast(row),
 		Question:      &q.Fields,
 		QuestionIndex: int(row.Question),
 		Outcome:       q.Outcome,

@@ -23,6 +23,11 @@ type Spec struct {
 	Cohort                Cohort `json:"cohort,omitzero"`
 	// ClusterTag names a tag of the questions that takes the place of their clusters.
 	ClusterTag string `json:"cluster_tag,omitempty"`
+	// Aggregates are forecasters to compute from those in the cohort.
+	Aggregates []Aggregate `json:"aggregates,omitempty"`
+	// Balance gives the same total weight, in every mean, to each value of the tag
+	// that it names, or to each cluster if it is "cluster".
+	Balance string `json:"balance,omitempty"`
 	// Plan is the registered plan that the spec carries out. Package plan sets it.
 	Plan record.ID `json:"plan,omitzero"`
 	// Method is empty for the newest method. [SpecOf] sets it for an older one.
@@ -30,8 +35,8 @@ type Spec struct {
 }
 
 // normal returns the one form of the spec that is pinned.
-func (s Spec) normal() (Spec, error) {
-	if s.Rule.Descriptor == (rules.Descriptor{}) && s.Rule.Loss == nil {
+func (s Spec) normal() (_ Spec, err error) {
+	if s.Rule.Descriptor == (rules.Descriptor{}) && s.Rule.Loss == nil && s.Rule.LossOn == nil {
 		s.Rule = rules.BinaryBrierV1
 	}
 	if known := s.Waive &^ rules.Waivable; known != 0 {
@@ -39,6 +44,9 @@ func (s Spec) normal() (Spec, error) {
 	}
 	if s.Cohort.FirstResolved < 0 {
 		return s, fmt.Errorf("a cohort cannot be the first %d questions", s.Cohort.FirstResolved)
+	}
+	if s.Aggregates, err = normalAggregates(s.Aggregates); err != nil {
+		return s, err
 	}
 	s.Cohort = s.Cohort.normal()
 	return s, s.Rule.Validate()

@@ -39,7 +39,24 @@ func (r *Report) tally() {
 	c.ForecastFamilies = len(families)
 	c.Eligible = c.Scored + c.Unresolved
 	c.Historical = c.Scored - c.Prospective
-	r.Mean = FigureOf(losses.Mean())
+	r.Weighting = r.rows.Weighting()
+	switch {
+	case r.rows.MixesTargets:
+	case r.rows.Weighted():
+		r.Mean = FigureOf(table.Mean(r.rows, r.scoredPoints()))
+	default:
+		r.Mean = FigureOf(losses.Mean())
+	}
+}
+
+func (r *Report) scoredPoints() []table.Point {
+	points := make([]table.Point, 0, r.Counts.Scored)
+	for i := range r.rows.Rows {
+		if row := &r.rows.Rows[i]; r.rows.Status(row) == rules.Scored {
+			points = append(points, table.Point{Question: row.Question, Value: row.Loss})
+		}
+	}
+	return points
 }
 
 func (r *Report) tallyReasons(reasons rules.Reasons, rows int) {

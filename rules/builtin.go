@@ -82,7 +82,10 @@ var (
 
 // Builtin returns the rules of this package.
 func Builtin() []Rule {
-	return []Rule{BinaryBrierV1, BinaryLogV1, CategoricalBrierV1, CategoricalLogV1}
+	return []Rule{
+		BinaryBrierV1, BinaryLogV1, CategoricalBrierV1, CategoricalLogV1,
+		WISV1, CRPSV1, LogWISV1, LogCRPSV1, IntervalV1, AbsoluteErrorV1, SquaredErrorV1, RPSV1,
+	}
 }
 
 // Named returns the built-in rule with the given name, or [ErrNotFound].

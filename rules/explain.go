@@ -54,11 +54,24 @@ func (c Case) Explain(r Reason) string {
 		return fmt.Sprintf("cutoff %v is after issued_at %v", f.Cutoff, f.IssuedAt)
 	case CutoffAfterOutcome:
 		return fmt.Sprintf("cutoff %v is not before known_at %v", f.Cutoff, o.KnownAt)
-	case Annulled, AmbiguousOutcome, NonBinaryOutcome, MultipleWinners:
+	case Annulled, AmbiguousOutcome, NonBinaryOutcome, MultipleWinners, InexactOutcome:
 		return fmt.Sprintf("the outcome is %v", o.Answer)
 	case DistributionSum:
 		distribution, _ := f.Output.(record.Distribution)
 		return fmt.Sprintf("the distribution sums to %.6g", total(distribution))
+	case CrossingQuantiles:
+		quantiles, _ := f.Output.(record.Quantiles)
+		return firstFall(quantiles.Levels, quantiles.Values)
+	case DecreasingCDF:
+		cdf, _ := f.Output.(record.CDF)
+		return firstFall(cdf.Thresholds, cdf.Probabilities)
+	case UnpairedLevels:
+		quantiles, _ := f.Output.(record.Quantiles)
+		return fmt.Sprintf("some level t lacks its partner 1 - t, among %.200s", fmt.Sprint(quantiles.Levels))
+	case NegativeValue:
+		return "the forecast or the outcome has a negative number, which the log scale does not take"
+	case UnorderedLabels:
+		return "the question gives its labels no order"
 	case UnknownLabel:
 		distribution, _ := f.Output.(record.Distribution)
 		winners, _ := o.Answer.(record.Labels)
@@ -68,6 +81,15 @@ func (c Case) Explain(r Reason) string {
 		return fmt.Sprintf("the outcome %v is none of the question's labels", o.Answer)
 	}
 	return r.String()
+}
+
+func firstFall(xs, ys []float64) string {
+	for i := 1; i < len(ys); i++ {
+		if ys[i] < ys[i-1] {
+			return fmt.Sprintf("it falls from %v at %v to %v at %v", ys[i-1], xs[i-1], ys[i], xs[i])
+		}
+	}
+	return "it does not fall"
 }
 
 func lacking(absent map[string]bool) string {

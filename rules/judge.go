@@ -35,7 +35,7 @@ func (r Rule) Judge(c Case, waive Reasons) Verdict {
 	v.Reasons = found &^ v.Waived
 	v.Status = v.Reasons.Status()
 	if v.Status == Scored {
-		v.Loss = r.Loss(c.Forecast.Output, c.Outcome.Answer)
+		v.Loss = r.Score(c.Question, c.Forecast.Output, c.Outcome.Answer)
 	}
 	return v
 }
@@ -99,10 +99,19 @@ func (c Case) checkOutcome() Reasons {
 	case record.Binary:
 		return when(!isNumber || (number != record.No && number != record.Yes), NonBinaryOutcome)
 	case record.Numeric:
+		if within, isRange := answer.(record.Range); isRange {
+			return when(!settles(within, c.Forecast.Output), InexactOutcome)
+		}
 		return when(!isNumber, UnknownLabel)
 	}
 	winners, _ := answer.(record.Labels)
 	return when(len(winners) > 1, MultipleWinners) | when(len(winners) == 0 || len(c.unknownLabels(winners)) > 0, UnknownLabel)
+}
+
+// settles reports whether an output is a CDF, each of whose thresholds is on one side of a range.
+func settles(answer record.Range, output record.Output) bool {
+	cdf, isCDF := output.(record.CDF)
+	return isCDF && !slices.ContainsFunc(cdf.Thresholds, func(t float64) bool { return answer.Above < t && t < answer.AtMost })
 }
 
 // sumSlack is how far from 1 a distribution may sum, with room for float error.
@@ -110,6 +119,9 @@ const sumSlack = 0.02 + 1e-9
 
 func (r Rule) checkOutput(c Case) Reasons {
 	found := when(!r.Accepts(c.Forecast.Output, c.Question.Type), UnsupportedOutput)
+	if found == 0 && r.Excludes != nil {
+		found = r.Excludes(*c.Question, c.Forecast.Output, c.answer())
+	}
 	switch output := c.Forecast.Output.(type) {
 	case nil, record.Narrative:
 		return 1 << NoProbability
@@ -122,8 +134,19 @@ func (r Rule) checkOutput(c Case) Reasons {
 			found |= when(math.Abs(total(output)-1) > sumSlack, DistributionSum)
 			found |= when(len(c.unknownLabels(labelsOf(output))) > 0, UnknownLabel)
 		}
+	case record.Quantiles:
+		found |= when(!slices.IsSorted(output.Values), CrossingQuantiles)
+	case record.CDF:
+		found |= when(!slices.IsSorted(output.Probabilities), DecreasingCDF)
 	}
 	return found
+}
+
+func (c Case) answer() record.Answer {
+	if c.Outcome == nil {
+		return nil
+	}
+	return c.Outcome.Answer
 }
 
 // unknownLabels returns those of labels that the question does not have.

@@ -34,6 +34,12 @@ const (
 	DistributionSum
 	UnknownLabel
 	MultipleWinners
+	CrossingQuantiles
+	DecreasingCDF
+	UnpairedLevels
+	NegativeValue
+	UnorderedLabels
+	InexactOutcome
 )
 
 var reasonCodes = []string{
@@ -43,6 +49,7 @@ var reasonCodes = []string{
 	"issued_after_deadline", "issued_after_outcome", "cutoff_after_issue", "cutoff_after_outcome",
 	"annulled", "ambiguous_outcome", "non_binary_outcome",
 	"distribution_sum", "unknown_label", "multiple_winners",
+	"crossing_quantiles", "decreasing_cdf", "unpaired_levels", "negative_value", "unordered_labels", "inexact_outcome",
 }
 
 // String returns the reason's code, such as "missing_time".

@@ -3,7 +3,7 @@
 //
 // Eligibility comes before arithmetic: [Rule.Judge] ends every forecast as
 // scored, unresolved or excluded, with every [Reason] that applies. The checks
-// are the same for all rules, including your own.
+// are the same for all rules, including your own, which may add to them.
 //
 // A rule never changes. One that behaves differently has a new name.
 package rules
@@ -52,8 +52,16 @@ type Form string
 const (
 	Probabilities Form = "probability"  // on binary questions
 	Distributions Form = "distribution" // on categorical questions
-	Points        Form = "point"        // on numeric questions
-	Intervals     Form = "interval"     // on numeric questions
+
+	// The rest are on numeric questions.
+	Points           Form = "point"
+	Intervals        Form = "interval"
+	Quantiles        Form = "quantiles"
+	Draws            Form = "draws"
+	CDFs             Form = "cdf"
+	CentralIntervals Form = "central_interval"
+	Means            Form = "mean"
+	Medians          Form = "median"
 )
 
 // FormOf returns the form of an output, or "" if it is not numeric.
@@ -67,6 +75,18 @@ func FormOf(o record.Output) Form {
 		return Points
 	case record.Interval:
 		return Intervals
+	case record.Quantiles:
+		return Quantiles
+	case record.Draws:
+		return Draws
+	case record.CDF:
+		return CDFs
+	case record.CentralInterval:
+		return CentralIntervals
+	case record.Mean:
+		return Means
+	case record.Median:
+		return Medians
 	}
 	return ""
 }
@@ -89,7 +109,15 @@ type Rule struct {
 	// that fits: 0 or 1, one of the question's labels, or a number. It must be
 	// a pure function, and never NaN. It is called from several goroutines at
 	// once, and on a binary question also with the answer that did not come true.
+	// The answer to a CDF may also be a [record.Range] that no threshold splits.
 	Loss func(record.Output, record.Answer) float64
+	// LossOn takes the place of Loss in a rule that needs to see the question.
+	LossOn func(record.Question, record.Output, record.Answer) float64
+	// Excludes, if set, gives reasons of the rule's own against an output of a
+	// form that it takes. The answer may be any, or nil.
+	Excludes func(record.Question, record.Output, record.Answer) Reasons
+	// Components are averaged beside the loss in a summary.
+	Components []Component
 	// Min is the least loss, which may be negative or -Inf. Skill and other
 	// ratios of losses are withheld if a loss can be negative.
 	Min float64
@@ -99,14 +127,41 @@ type Rule struct {
 	Uniform func(record.Question) float64
 }
 
+// A Component is a part of a loss, or another figure of one forecast.
+type Component struct {
+	Name string
+	// Of is given what the loss is. It returns NaN if the forecast has no such figure.
+	Of func(record.Question, record.Output, record.Answer) float64
+}
+
+// The components of the built-in rules. The first three add up to the loss.
+const (
+	Dispersion      = "dispersion"
+	Overprediction  = "overprediction"
+	Underprediction = "underprediction"
+	Bias            = "bias"      // from −1 to 1; above zero, the forecast was too high
+	MedianError     = "ae_median" // the absolute error of the median
+	MeanError       = "se_mean"   // the squared error of the mean
+)
+
+// Score returns the loss of an output that the rule takes, by Loss or LossOn. It checks nothing.
+func (r Rule) Score(q *record.Question, o record.Output, a record.Answer) float64 {
+	if r.LossOn != nil {
+		return r.LossOn(*q, o, a)
+	}
+	return r.Loss(o, a)
+}
+
 // Validate reports what a rule lacks.
 func (r Rule) Validate() error {
 	d := r.Descriptor
 	switch {
 	case d.Name == "" || d.Formula == "":
 		return errors.New("a rule needs a name and a formula")
-	case r.Loss == nil || len(r.Takes) == 0:
-		return fmt.Errorf("rule %s needs a loss and the forms that it takes", d.Name)
+	case (r.Loss == nil) == (r.LossOn == nil) || len(r.Takes) == 0:
+		return fmt.Errorf("rule %s needs a loss, as one of Loss and LossOn, and the forms that it takes", d.Name)
+	case slices.ContainsFunc(r.Components, func(c Component) bool { return c.Name == "" || c.Of == nil }):
+		return fmt.Errorf("each component of rule %s needs a name and a function", d.Name)
 	case d.Tolerance < 0 || math.IsNaN(d.Tolerance) || math.IsInf(d.Tolerance, 0):
 		return fmt.Errorf("rule %s needs a finite tolerance that is not negative", d.Name)
 	}

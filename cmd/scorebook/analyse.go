@@ -9,6 +9,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/scorebook/scorebook/eval"
 	"github.com/scorebook/scorebook/eval/analysis"
 	"github.com/scorebook/scorebook/rules"
 	"github.com/scorebook/scorebook/store/record"
@@ -23,16 +24,9 @@ func (a *app) conclusions() []*cobra.Command {
 // its evaluation. With --json it prints the figures, and one that is alone as itself.
 func conclude[T any](ctx context.Context, a *app, e *evaluation, spec analysis.SpecFor[T], isAlone bool, text func(*printer, *analysis.Result[T])) error {
 	a.advise(e.report)
-	result, err := analysis.Run(ctx, e.report, spec)
+	result, id, err := analyse(ctx, a, e, spec)
 	if err != nil {
 		return err
-	}
-	id, err := e.keep(ctx, result.Records)
-	if err != nil {
-		return err
-	}
-	if a.json && e.save {
-		a.warn("saved as %s", id)
 	}
 	var value any = result.Figures
 	if isAlone {
@@ -45,6 +39,26 @@ func conclude[T any](ctx context.Context, a *app, e *evaluation, spec analysis.S
 	})
 }
 
+// analyse runs an analysis, and returns its ID if it was to be saved.
+func analyse[T any](ctx context.Context, a *app, e *evaluation, spec analysis.SpecFor[T]) (*analysis.Result[T], record.ID, error) {
+	result, err := analysis.Run(ctx, e.report, spec)
+	if err != nil {
+		return nil, record.ID{}, err
+	}
+	id, err := e.keep(ctx, result.Records)
+	if err == nil && a.json && e.save {
+		a.warn("saved as %s", id)
+	}
+	return result, id, err
+}
+
+func (p *printer) cohort(report *eval.Report) {
+	p.line("cohort: %v", report.Spec.Cohort)
+	if report.Weighting != "" {
+		p.line("figures are %s", report.Weighting)
+	}
+}
+
 // evaluation prints what every analysis rests on.
 func (p *printer) evaluation(e *evaluation) {
 	report, state := e.report, "not saved"
@@ -52,7 +66,7 @@ func (p *printer) evaluation(e *evaluation) {
 		state = "saved"
 	}
 	p.line("evaluation %s (%s), rule %s", report.ID().Short(), state, report.Spec.Rule.Descriptor.Name)
-	p.line("cohort: %v", report.Spec.Cohort)
+	p.cohort(report)
 	p.lines(report.Counts.String())
 	if len(report.Reasons) > 0 {
 		p.line("not scored: %s", tally(report.Reasons))
@@ -98,25 +112,50 @@ func groupHeader(g analysis.Grouping) string {
 	return visible(strings.Join(append([]string{unit}, g.Tags()...), " / "), "")
 }
 
-// footnotes prints, under a table of groups, what the pick left out and each warning once.
+// footnotes prints, under a table of groups, what the pick left out, who stands behind aggregates, and the warnings.
 func footnotes[T any](p *printer, rows []T, of func(T) (analysis.Group, []analysis.Warning)) {
-	var pick analysis.Pick
-	var messages []string
-	notPicked, names := 0, map[string][]string{}
+	var picks []string
+	var aggregates []analysis.Group
+	notPicked := 0
 	for _, row := range rows {
-		group, warnings := of(row)
-		pick = group.Pick
+		group, _ := of(row)
+		if pick := group.Pick.String(); !slices.Contains(picks, pick) {
+			picks = append(picks, pick)
+		}
 		notPicked += group.NotPicked
-		for _, w := range warnings {
+		if group.FewestMembers > 0 {
+			aggregates = append(aggregates, group)
+		}
+	}
+	if len(picks) > 0 {
+		p.line("")
+	}
+	if len(picks) == 1 {
+		p.line("pick: %v; %s not picked (see --pick)", picks[0], plural(notPicked, "scored row"))
+	} else if len(picks) > 1 {
+		p.line("each forecaster is taken on the questions that it had forecast at every lead shown")
+	}
+	firstFew(p, aggregates, func(g analysis.Group) {
+		p.line("%s is an aggregate of %s, with at least %d behind each row", g.Name(), plural(g.Members, "member"), g.FewestMembers)
+	})
+	warnings(p, rows, func(row T) (string, []analysis.Warning) {
+		group, own := of(row)
+		return group.Name(), own
+	})
+}
+
+// warnings prints each warning once, with whom it concerns.
+func warnings[T any](p *printer, rows []T, of func(T) (string, []analysis.Warning)) {
+	var messages []string
+	names := map[string][]string{}
+	for _, row := range rows {
+		name, own := of(row)
+		for _, w := range own {
 			if names[w.Message] == nil {
 				messages = append(messages, w.Message)
 			}
-			names[w.Message] = append(names[w.Message], group.Name())
+			names[w.Message] = append(names[w.Message], name)
 		}
-	}
-	if len(rows) > 0 {
-		p.line("")
-		p.line("pick: %v; %s not picked (see --pick)", pick, plural(notPicked, "scored row"))
 	}
 	firstFew(p, messages, func(message string) {
 		who := names[message]

@@ -51,6 +51,10 @@ func (p *printer) audit(audit analysis.Audit) {
 	}
 	p.line("")
 	firstFew(p, audit.Imports, func(f analysis.ImportFilter) {
+		if f.Skipped != "" {
+			p.line("an import skipped the bad file %s", f.Skipped)
+			return
+		}
 		p.line("the import of %s (%.12s) left out %d of %s: %s", f.File, f.Digest, f.LeftOut, plural(f.Rows, "row"),
 			strings.Join(slices.Concat(prefixed("derive ", f.Derive), prefixed("where ", f.Where)), "; "))
 	})

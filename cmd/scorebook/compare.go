@@ -83,6 +83,9 @@ func (p *printer) sides(sides ...analysis.Side) {
 				s.Unresolved, s.Excluded, s.Unmatched, s.NotPicked, cost, s.MedianLatency}
 		})
 	for _, s := range sides {
+		if s.Members > 0 {
+			p.line("%s is an aggregate of %s", s.Forecaster, plural(s.Members, "member"))
+		}
 		for _, failure := range s.Errors {
 			p.line("%s failed %s: %s", s.Forecaster, plural(failure.N, "time"), failure.Error)
 		}

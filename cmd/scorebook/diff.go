@@ -38,10 +38,19 @@ func (p *printer) difference(before, after *eval.Report, d eval.Difference) {
 		c := report.Counts
 		p.line("%s evaluation %s: %d scored, %d unresolved, %d excluded, mean loss %v",
 			[]string{"From", "To  "}[i], report.ID().Short(), c.Scored, c.Unresolved, c.Excluded, report.Mean)
+		if report.Weighting != "" {
+			p.line("  its means are %s", report.Weighting)
+		}
 	}
 	p.line("")
 	p.line("%s between them", plural(len(d.Corrections), "correction"))
+	for _, r := range d.Revisions {
+		p.line("  observation of %s, on %s: %s on %s, because %q", r.Observation, plural(len(r.Corrections), "question"), r.Change, r.Recorded.Format(time.DateOnly), r.Reason)
+	}
 	for _, c := range d.Corrections {
+		if c.Observation != "" {
+			continue
+		}
 		what := fmt.Sprintf("%v of %s", c.Kind, c.Question)
 		if c.Forecaster != "" {
 			what += " by " + c.Forecaster

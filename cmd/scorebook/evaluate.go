@@ -45,9 +45,9 @@ func (a *app) summarize(ctx context.Context, e *evaluation, spec analysis.Summar
 		return err
 	}
 	// The evaluation is the result. Its summary is one too if it was given
-	// parameters of its own, follows a plan, or is all that this command adds.
+	// parameters of its own, follows a plan, has aggregates, or is all that this command adds.
 	var summaryID record.ID
-	if spec != (analysis.SummarySpec{}) || e.planName != "" || e.saved != "" {
+	if spec != (analysis.SummarySpec{}) || e.planName != "" || e.saved != "" || report.Spec.Aggregates != nil {
 		summaryID, err = e.keep(ctx, result.Records)
 	} else {
 		err = e.keepReport(ctx)
@@ -82,6 +82,7 @@ func (a *app) summarize(ctx context.Context, e *evaluation, spec analysis.Summar
 		table(p, groupHeader(spec.Grouping)+", n, mean, se, 95% interval, skill, unresolved, excluded, 95% interval of skill", summaries, func(s analysis.Summary) []any {
 			return []any{s.Name(), s.N, s.Mean, s.SE, s.Interval, s.Skill, s.Unresolved, s.Excluded, s.SkillInterval}
 		})
+		p.details(spec.Grouping, summaries)
 		footnotes(p, summaries, func(s analysis.Summary) (analysis.Group, []analysis.Warning) { return s.Group, s.Warnings })
 		p.basis(result.Basis)
 		p.savedAs(summaryID)

@@ -22,6 +22,7 @@ import (
 type evaluation struct {
 	spec     eval.Spec
 	lenient  bool
+	crowd    crowdFlags
 	grouping analysis.Grouping
 	saved    string // the ID of one to take in place of a new one
 	planName string // of a plan to take in place of the flags
@@ -37,12 +38,12 @@ type evaluation struct {
 }
 
 // plannedFlags are those that a plan fixes, besides the spec's.
-var plannedFlags = []string{"evaluation", "pick", "by", "baseline", "min-n"}
+var plannedFlags = []string{"evaluation", "pick", "by", "baseline", "min-n", "score"}
 
 // addSpecFlags adds the flags that score shares with the rest.
 func (e *evaluation) addSpecFlags(to *pflag.FlagSet) {
 	flags := pflag.NewFlagSet("", pflag.ContinueOnError)
-	flags.Func("rule", "the scoring `RULE`: binary-brier-v1 (the default), binary-log-v1, categorical-brier-v1 or categorical-log-v1", func(name string) (err error) {
+	flags.Func("rule", "the scoring `RULE`: "+ruleNames()+" (default binary-brier-v1)", func(name string) (err error) {
 		e.spec.Rule, err = rules.Named(name)
 		return err
 	})
@@ -50,8 +51,18 @@ func (e *evaluation) addSpecFlags(to *pflag.FlagSet) {
 	textFlag(flags, &e.spec.AsOf, "as-of", "the `TIME` against which grading deadlines are held (default: the last record's)")
 	flags.BoolVar(&e.spec.AcceptLateCorrections, "accept-late-corrections", false, "let corrections of forecasts and questions stand although made with hindsight")
 	cohortFlags(flags, &e.spec.Cohort)
+	e.crowd.addFlags(flags)
+	flags.StringVar(&e.spec.Balance, "balance", "", "give the same total weight to each value of this `TAG`, or to each cluster if it is \"cluster\"")
 	e.specFlags, e.allFlags = flags, to
 	to.AddFlagSet(flags)
+}
+
+func ruleNames() string {
+	var names []string
+	for _, rule := range rules.Builtin() {
+		names = append(names, rule.Descriptor.Name)
+	}
+	return strings.Join(names, ", ")
 }
 
 func (e *evaluation) addFlags(to *pflag.FlagSet) {
@@ -122,6 +133,9 @@ func (e *evaluation) load(ctx context.Context, book *store.Book) (err error) {
 	if e.lenient {
 		e.spec.Waive = rules.Waivable
 	}
+	if e.spec.Aggregates, err = e.crowd.aggregates(); err != nil {
+		return err
+	}
 	if e.planName != "" {
 		if err := e.followPlan(ctx, log); err != nil {
 			return err
@@ -185,12 +199,16 @@ func (e *evaluation) keepReport(ctx context.Context) error {
 
 // advise names the flags that would change an empty or surprising report.
 func (a *app) advise(report *eval.Report) {
+	if other := a.adviseOnRows(report).Rule; other != "" {
+		a.warn("note: %s does not take some of these forecasts: --rule %s would", report.Spec.Rule.Descriptor.Name, other)
+	}
+}
+
+// adviseOnRows gives the advice that holds whatever the rule.
+func (a *app) adviseOnRows(report *eval.Report) eval.Advice {
 	advice := report.Advice()
 	if advice.Waive != 0 {
 		a.warn("note: some rows could not be checked (%v): --waive REASON scores them, and --lenient waives all such reasons", advice.Waive)
-	}
-	if advice.Rule != "" {
-		a.warn("note: %s does not take some of these forecasts: --rule %s would", report.Spec.Rule.Descriptor.Name, advice.Rule)
 	}
 	if advice.LateCorrections > 0 {
 		a.warn("note: %s made with hindsight, so the earlier version stands: --accept-late-corrections applies them. "+
@@ -205,4 +223,5 @@ func (a *app) advise(report *eval.Report) {
 	if report.Counts.Witnessed > 0 {
 		a.warn("note: an evaluation takes a time-stamp at its word: 'stamp check --roots FILE' checks who signed it")
 	}
+	return advice
 }

@@ -35,12 +35,12 @@ func pairsFlag[M ~map[K]string, K ~string](flags *pflag.FlagSet, into *M, name, 
 }
 
 func pickFlag(flags *pflag.FlagSet, into *analysis.Pick) {
-	textFlag(flags, into, "pick", "the `PICK` among a forecaster's forecasts on one question: latest (the default), first, all, time-average, or a lead time like lead=7d")
+	textFlag(flags, into, "pick", "the `PICK` among a forecaster's forecasts on one question: latest (the default), first, all, time-average, window, or a lead time like lead=7d")
 }
 
 func groupingFlags(flags *pflag.FlagSet, g *analysis.Grouping) {
 	pickFlag(flags, &g.Pick)
-	flags.Func("by", "group by forecaster (the default), family or pooled, and split by each `TAG`, as in --by family,category,region", func(list string) error {
+	flags.Func("by", "group by forecaster (the default), family or pooled, and split by each `TAG`, as in --by family,category,region; lead splits a summary by lead time", func(list string) error {
 		for name := range strings.SplitSeq(list, ",") {
 			switch unit := analysis.Unit(name); {
 			case name == "forecaster":

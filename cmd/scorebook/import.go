@@ -33,6 +33,8 @@ func importFlags(flags *pflag.FlagSet, o *ingest.Options) {
 	pairsFlag(flags, &o.Labels, "label", "take a label's probability from a column of its own: `NAME=HEADER`")
 	flags.StringSliceVar(&o.Forecasters, "forecasters", nil, "the `HEADERS` that each hold one forecaster's probabilities, separated by commas")
 	flags.StringVar(&o.Sheet, "sheet", "", "the `NAME` of the sheet to read, in a workbook that has several")
+	textFlag(flags, &o.Vintage, "vintage", "take a hub's outcomes from the last snapshot of its time series up to this `DATE`")
+	flags.BoolVar(&o.SkipBadFiles, "skip-bad-files", false, "go on without a hub's forecast files that cannot be read; the log records each")
 	pairsFlag(flags, &o.Set, "set", "give a column one value in every row: `COLUMN=VALUE`")
 	flags.StringVar(&o.Encoding, "encoding", "", "the `ENCODING` of text with no byte-order mark, such as windows-1252 (default UTF-8)")
 	flags.StringVar(&o.Correct, "correct", "", "accept rows that differ from the store, as corrections with this `REASON`")
@@ -73,11 +75,12 @@ func (a *app) withImport(ctx context.Context, how access, opts ingest.Options, p
 
 func (a *app) importFiles() *cobra.Command {
 	var opts ingest.Options
-	c := a.command("import FILE...", "Append what files hold; - is standard input",
+	c := a.command("import FILE...", "Append what files or a hub hold; - is standard input",
 		`  scorebook import questions.csv forecasts.csv
   scorebook import games.csv --column question=date+home+away --set forecaster=elo
   scorebook import odds.xlsx --where 'league == "NFL"' --derive 'probability=1/odds'
   scorebook import colleague.jsonl
+  scorebook import flu-hub --correct "the weekly revision"
   scorebook import resolution_set.json --correct "the source revised it" --dry-run`,
 		cobra.MinimumNArgs(1), func(ctx context.Context, paths []string) error {
 			how := creating

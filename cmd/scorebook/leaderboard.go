@@ -14,15 +14,26 @@ import (
 func (a *app) leaderboard() *cobra.Command {
 	var e evaluation
 	var spec analysis.LeaderboardSpec
+	var score analysis.Score
 	c := a.command("leaderboard", "Rank forecasters, allowing for the difficulty of what they answered",
-		"  scorebook leaderboard --lenient --min-n 20", cobra.NoArgs, func(ctx context.Context, _ []string) error {
+		`  scorebook leaderboard --lenient --min-n 20
+  scorebook leaderboard --lenient --rule wis-v1 --baseline FluSight-baseline
+  scorebook leaderboard --score peer`, cobra.NoArgs, func(ctx context.Context, _ []string) error {
 			return a.withReport(ctx, &e, func() error {
+				if score != "" {
+					return a.tournament(ctx, &e, analysis.TournamentSpec{Score: score, MinN: spec.MinN})
+				}
 				spec.Grouping = e.grouping
 				return conclude(ctx, a, &e, spec, false, func(p *printer, result *analysis.Result[analysis.Place]) { p.leaderboard(result, spec) })
 			})
 		})
 	e.addAnalysisFlags(c.Flags())
 	minNFlag(c.Flags(), &spec.MinN)
+	baselineFlag(c.Flags(), &spec.Baseline)
+	stringFlag(c.Flags(), &score, "score", "rank by the total of a tournament's `SCORE`: baseline, peer, spot-baseline or spot-peer")
+	for _, other := range []string{"pick", "by", "baseline"} {
+		c.MarkFlagsMutuallyExclusive("score", other)
+	}
 	return c
 }
 
@@ -46,6 +57,10 @@ func (p *printer) leaderboard(result *analysis.Result[analysis.Place], spec anal
 	sure := slices.DeleteFunc(slices.Clone(places), func(l analysis.Place) bool { return !l.AdjustedInterval[0].Defined })
 	table(p, lead+", 95% interval of rank, of adjusted, of relative, share of resamples in first place", sure, func(l analysis.Place) []any {
 		return []any{rank(l), l.Name(), l.RankInterval, l.AdjustedInterval, l.RelativeInterval, fmt.Sprintf("%.2f", l.FirstPlaceShare)}
+	})
+	scaled := slices.DeleteFunc(slices.Clone(places), func(l analysis.Place) bool { return !l.ScaledRelative.Defined })
+	table(p, lead+", scaled relative skill, skill against the baseline", scaled, func(l analysis.Place) []any {
+		return []any{rank(l), l.Name(), l.ScaledRelative, l.Skill}
 	})
 	footnotes(p, places, func(l analysis.Place) (analysis.Group, []analysis.Warning) { return l.Group, l.Warnings })
 	p.basis(result.Basis)

@@ -3,11 +3,12 @@ package analysis
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"math"
 	"slices"
 
-	"github.com/scorebook/scorebook/eval/internal/exact"
+	"github.com/scorebook/scorebook/eval/internal/crowd"
 	"github.com/scorebook/scorebook/eval/internal/rowset"
 	"github.com/scorebook/scorebook/eval/internal/table"
 )
@@ -34,14 +35,14 @@ func (c *contest) alternatives() []alternative {
 		code: "first_outcomes", name: "the outcomes as first recorded", finding: CorrectionsMatter,
 		pick: c.pick, rows: (*rowset.Set).AsFirstAnswered,
 		differs: c.anySide(func(g *comparedGroup) bool {
-			return g.group.Doubt(rowset.OutcomeCorrected).Rows > 0 || slices.ContainsFunc(g.table.Outside, isCorrected)
+			return g.group.Doubt(rowset.OutcomeCorrected).Rows > 0 || slices.ContainsFunc(g.source.Outside, isCorrected)
 		}),
 	}, {
 		code: "whole_log", name: "the whole log in place of the cohort", finding: CohortMatters,
 		pick: c.pick, rows: (*rowset.Set).WholeLog,
-		differs: c.anySide(func(g *comparedGroup) bool { return len(g.table.Outside) > 0 }),
+		differs: c.anySide(func(g *comparedGroup) bool { return len(g.source.Outside) > 0 }),
 	}}
-	hasChoice := c.anySide(func(g *comparedGroup) bool { return g.group.Repeated || g.group.Lost > 0 })
+	hasChoice := c.anySide(func(g *comparedGroup) bool { return g.group.Repeated || g.group.Lost > 0 || c.isAggregate(g.name) })
 	for _, pick := range []Pick{Latest, First, All, TimeAverage} {
 		if pick != c.pick {
 			all = append(all, alternative{
@@ -67,11 +68,14 @@ func (c *contest) mayMatter(alt alternative, confirmatory bool) bool {
 func (c *contest) vary(ctx context.Context, alt alternative) (*contest, error) {
 	varied := &contest{analyser: c.analyser, pick: alt.pick}
 	for _, side := range c.sides {
-		rows, err := alt.rows(side.table.Set)
+		rows, err := alt.rows(side.source)
 		if err != nil {
 			return nil, err
 		}
-		other, err := newComparedGroup(ctx, side.name, rows, alt.pick)
+		other, err := c.newComparedGroup(ctx, side.name, rows, alt.pick)
+		if errors.Is(err, crowd.ErrUnfit) { // The alternative then has no pairs.
+			other, err = c.newComparedGroup(ctx, "", rows.Subset(func(*rowset.Row) bool { return false }), alt.pick)
+		}
 		if err != nil {
 			return nil, err
 		}
@@ -139,7 +143,15 @@ func (a *analyser) meansMovedByCorrections(ctx context.Context, t *table.Table, 
 	if a.report.Counts.OutcomesCorrected == 0 {
 		return nil, nil
 	}
-	rows, err := a.rows.Subset(func(row *rowset.Row) bool { return row.Marks.Has(rowset.OutcomeCorrected) }).AsFirstAnswered()
+	// A recalibrated aggregate moves on every question when one outcome does.
+	mayMove := func(question int32) bool { return t.Aggregates != nil || t.Ledger.Flags(question).OutcomeCorrected }
+	rows, err := a.rows.Subset(func(row *rowset.Row) bool { return mayMove(row.Question) }).AsFirstAnswered()
+	if err == nil {
+		rows, err = table.Aggregated(ctx, a.report, rows, t.Spec.Pick)
+	}
+	if errors.Is(err, crowd.ErrUnfit) {
+		return nil, nil
+	}
 	if err != nil {
 		return nil, err
 	}
@@ -149,17 +161,10 @@ func (a *analyser) meansMovedByCorrections(ctx context.Context, t *table.Table, 
 	}
 	var moved []string
 	for i, g := range t.Groups {
-		var losses exact.Sum
-		for _, p := range g.Points {
-			if !t.Ledger.Flags(p.Question).OutcomeCorrected {
-				losses.Add(p.Value)
-			}
-		}
-		for _, p := range asFirst.Group(g.Key).Points {
-			losses.Add(p.Value)
-		}
-		if s := summaries[i]; s.SE.Defined && math.Abs(losses.Mean()-s.Mean.Value) > s.SE.Value {
-			moved = append(moved, fmt.Sprintf("that of %s is %.3g, and would be %.3g", s.Name(), s.Mean, losses.Mean()))
+		points := slices.DeleteFunc(slices.Clone(g.Points), func(p table.Point) bool { return mayMove(p.Question) })
+		mean := a.mean(append(points, asFirst.Group(g.Key).Points...))
+		if s := summaries[i]; s.SE.Defined && math.Abs(mean-s.Mean.Value) > s.SE.Value {
+			moved = append(moved, fmt.Sprintf("that of %s is %.3g, and would be %.3g", s.Name(), s.Mean, mean))
 		}
 	}
 	if len(moved) == 0 {

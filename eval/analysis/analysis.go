@@ -1,5 +1,5 @@
 // Package analysis draws conclusions from an evaluation: summaries,
-// calibration, paired comparisons, leaderboards and audits. doc/statistics.md
+// calibration, paired comparisons, leaderboards, tournaments and audits. doc/statistics.md
 // defines every figure.
 //
 // A figure that the data cannot support is withheld, with a [Warning] that says
@@ -24,7 +24,7 @@ import (
 )
 
 // A Spec is a [SummarySpec], [CalibrationSpec], [ComparisonSpec],
-// [LeaderboardSpec], [AuditSpec] or [TuningSpec].
+// [LeaderboardSpec], [TournamentSpec], [AuditSpec] or [TuningSpec].
 type Spec interface {
 	// Descriptor names the method.
 	Descriptor() rules.Descriptor
@@ -42,8 +42,8 @@ type SpecFor[T any] interface {
 
 // The linter for unused code cannot follow a call through a generic interface.
 var _ = []any{
-	SummarySpec.run, CalibrationSpec.run, ComparisonSpec.run, LeaderboardSpec.run, AuditSpec.run, TuningSpec.run,
-	SummarySpec.stored, CalibrationSpec.stored, ComparisonSpec.stored, LeaderboardSpec.stored, AuditSpec.stored, TuningSpec.stored,
+	SummarySpec.run, CalibrationSpec.run, ComparisonSpec.run, LeaderboardSpec.run, AuditSpec.run, TuningSpec.run, TournamentSpec.run,
+	SummarySpec.stored, CalibrationSpec.stored, ComparisonSpec.stored, LeaderboardSpec.stored, AuditSpec.stored, TuningSpec.stored, TournamentSpec.stored,
 }
 
 // A Result is an analysis that has been run.
@@ -123,6 +123,9 @@ type analyser struct {
 	duplicates func() map[int32]int32
 	plan       func() planStanding
 }
+
+// mean returns the mean of points, weighted as the report is.
+func (a *analyser) mean(points []table.Point) float64 { return table.Mean(a.rows, points) }
 
 func newAnalyser(report *eval.Report) *analyser {
 	a := &analyser{report: report, rows: table.RowsOf(report)}

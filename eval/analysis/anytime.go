@@ -63,6 +63,10 @@ func later(a, b record.Time) record.Time {
 
 // anytime returns the anytime-valid interval of the steps' mean.
 func (a *analyser) anytime(steps []step, level float64, w *warnings) Interval {
+	if a.rows.Weighted() {
+		w.add(Unweighted, "the anytime-valid interval is withheld: it cannot follow weights")
+		return Interval{}
+	}
 	losses := a.losses()
 	return sequenceInterval(steps, losses.greatest-losses.least, level, w)
 }

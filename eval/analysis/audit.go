@@ -59,6 +59,8 @@ type ImportFilter struct {
 	Derive  []string `json:"derive,omitempty"`
 	Rows    int      `json:"rows"`
 	LeftOut int      `json:"left_out"`
+	// Skipped says why the whole of a hub's file was left out, if it was.
+	Skipped string `json:"skipped,omitempty"`
 }
 
 // RunAudit audits a conclusion.
@@ -95,6 +97,9 @@ func (s AuditSpec) run(ctx context.Context, a *analyser) ([]Audit, Basis, error)
 	audit := Audit{Names: s.Names, Imports: a.importFilters()}
 	var others []Finding
 	if len(s.Names) == 0 {
+		if err := a.checkOneTarget(); err != nil {
+			return nil, Basis{}, err
+		}
 		board, err := a.rankGroups(ctx, LeaderboardSpec{Grouping: s.grouping()})
 		if err != nil {
 			return nil, Basis{}, err
@@ -214,7 +219,11 @@ func (c *contest) auditMean(ctx context.Context, audit *Audit) error {
 			audit.add(Finding{CorrectionsMatter, fmt.Sprintf("the mean loss is %.3g, and would be %.3g with %s", reported.Mean, s.Mean, alt.name)})
 		}
 	}
-	audit.Conclusion = qualified(fmt.Sprintf("The mean loss of %s is %.3g (n = %d)", c.sides[0].name, reported.Mean, reported.N), audit.Findings)
+	sentence := fmt.Sprintf("The mean loss of %s is %.3g (n = %d)", c.sides[0].name, reported.Mean, reported.N)
+	if audit.Weighting != "" {
+		sentence += ", " + audit.Weighting
+	}
+	audit.Conclusion = qualified(sentence, audit.Findings)
 	return nil
 }
 

@@ -10,17 +10,31 @@ import (
 	"gonum.org/v1/gonum/stat"
 	"gonum.org/v1/gonum/stat/distuv"
 
-	"github.com/scorebook/scorebook/eval/internal/exact"
+	"github.com/scorebook/scorebook/eval"
+	"github.com/scorebook/scorebook/eval/internal/rowset"
 	"github.com/scorebook/scorebook/eval/internal/table"
 )
 
-// A total is the sum and the number of one cluster's values.
+// A total is the weighted sum of some values, and the sum of their weights.
 type total struct{ sum, n float64 }
 
+func (t *total) add(value, weight float64) {
+	t.sum += value * weight
+	t.n += weight
+}
+
+func (t total) mean() eval.Figure { return ratio(t.sum, t.n) }
+
+// totals returns each cluster's.
 func (a *analyser) totals(points []table.Point) (totals []total) {
+	weights := table.WeightsOf(a.rows, points)
 	for cluster := range table.ByCluster(a.clusters, points) {
-		n := float64(len(cluster))
-		totals = append(totals, total{exact.Mean(cluster, table.ValueOf) * n, n})
+		var own rowset.Weights
+		if weights != nil {
+			own, weights = weights[:len(cluster)], weights[len(cluster):]
+		}
+		n := table.TotalWeight(len(cluster), own)
+		totals = append(totals, total{table.WeightedMean(cluster, own) * n, n})
 	}
 	return totals
 }

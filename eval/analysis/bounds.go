@@ -4,34 +4,37 @@ import (
 	"fmt"
 	"maps"
 	"math"
+	"slices"
 
 	"github.com/scorebook/scorebook/eval/internal/exact"
 	"github.com/scorebook/scorebook/eval/internal/table"
 )
 
 // bounds returns the least and the greatest mean difference that the missing losses allow.
-func bounds(a, b *comparedGroup, pairs int, losses lossRange) Interval {
-	neither := maps.Clone(a.attempts().unanswered)
-	maps.Copy(neither, b.attempts().unanswered)
-	var known exact.Sum
-	for _, c := range a.cells {
-		known.Add(c.Value)
-		delete(neither, c.Question)
+func (a *analyser) bounds(p *pairing, losses lossRange) Interval {
+	lows, highs := slices.Clone(p.differences), slices.Clone(p.differences)
+	add := func(question int32, x, y lossRange) {
+		lows = append(lows, table.Point{Question: question, Value: x.least - y.greatest})
+		highs = append(highs, table.Point{Question: question, Value: x.greatest - y.least})
 	}
-	for _, c := range b.cells {
-		known.Add(-c.Value)
+	neither := maps.Clone(p.a.attempts().unanswered)
+	maps.Copy(neither, p.b.attempts().unanswered)
+	for i, c := range p.a.cells {
 		delete(neither, c.Question)
-	}
-	n := len(a.cells) + len(b.cells) - pairs + len(neither)
-	missing := func(side *comparedGroup, loss float64) float64 {
-		if len(side.cells) == n {
-			return 0 // This holds even if the loss is infinite.
+		if _, isPaired := slices.BinarySearch(p.inA, int32(i)); !isPaired {
+			add(c.Question, lossRange{c.Value, c.Value}, losses)
 		}
-		return float64(n-len(side.cells)) * loss
 	}
-	low := known.Total() + missing(a, losses.least) - missing(b, losses.greatest)
-	high := known.Total() + missing(a, losses.greatest) - missing(b, losses.least)
-	return interval(low/float64(n), high/float64(n))
+	for i, c := range p.b.cells {
+		delete(neither, c.Question)
+		if _, isPaired := slices.BinarySearch(p.inB, int32(i)); !isPaired {
+			add(c.Question, losses, lossRange{c.Value, c.Value})
+		}
+	}
+	for _, question := range slices.Sorted(maps.Keys(neither)) {
+		add(question, losses, losses)
+	}
+	return interval(a.mean(lows), a.mean(highs))
 }
 
 // missingFinding is raised if the winner skipped questions that the loser
@@ -59,8 +62,12 @@ func (a *analyser) missingFinding(t *test) []Finding {
 			theirs.Add(c.Value)
 		}
 	}
-	if skipped == 0 || !bounds(t.a, t.b, t.N, a.losses()).holds(0) {
+	if skipped == 0 || !a.bounds(a.pair(t.a, t.b), a.losses()).holds(0) {
 		return nil
+	}
+	if a.rows.Weighted() {
+		return []Finding{{MissingMatter, fmt.Sprintf("%s skipped %s that %s answered, on which it could have lost its lead",
+			winner.name, plural(skipped, "question"), loser.name)}}
 	}
 	lead := math.Abs(t.Mean) * float64(t.N)
 	return []Finding{{MissingMatter, fmt.Sprintf(

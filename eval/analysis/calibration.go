@@ -3,7 +3,9 @@ package analysis
 import (
 	"context"
 	"errors"
+	"fmt"
 	"math"
+	"slices"
 
 	"github.com/scorebook/scorebook/eval"
 	"github.com/scorebook/scorebook/eval/internal/exact"
@@ -17,12 +19,14 @@ import (
 type CalibrationSpec struct {
 	Grouping
 	Seed uint32 `json:"seed"` // of the simulation behind the noise floor
+	Bins Bins   `json:"bins,omitzero"`
 
 	v1 bool
 }
 
 // A Calibration says whether one group's probabilities mean what they say. Its
-// N counts probabilities, and its scores are Brier scores whatever the rule.
+// N counts probabilities, and its scores are Brier scores whatever the rule. Under
+// a rule for quantiles, draws or central intervals, it has only the coverages and the PIT.
 type Calibration struct {
 	Group
 	Bins []Bin       `json:"bins"`
@@ -43,6 +47,12 @@ type Calibration struct {
 	WithinVariance   eval.Figure `json:"within_bin_variance"`
 	WithinCovariance eval.Figure `json:"within_bin_covariance"`
 
+	// IntervalCoverage is as in [Details]. QuantileCoverage is how often the number
+	// was at most the quantile of each level, such as "0.25".
+	IntervalCoverage map[string]eval.Figure `json:"interval_coverage,omitempty"`
+	QuantileCoverage map[string]eval.Figure `json:"quantile_coverage,omitempty"`
+	PIT              []PITBin               `json:"pit,omitempty"`
+
 	Warnings []Warning `json:"warnings,omitempty"`
 	Basis
 }
@@ -60,7 +70,7 @@ type Bin struct {
 }
 
 // Calibrate returns the calibration of each group, in order of name. Every
-// picked row counts once, so the pick cannot be [TimeAverage].
+// picked row counts once, so the pick cannot be [TimeAverage] or [Window].
 func Calibrate(ctx context.Context, report *eval.Report, spec CalibrationSpec) ([]Calibration, error) {
 	return figuresOf(ctx, report, spec)
 }
@@ -81,12 +91,12 @@ func (s CalibrationSpec) stored(calibrations []Calibration, basis Basis) (record
 	if s.v1 {
 		return saved.As[[]storedCalibration](calibrations)
 	}
-	return storeWithBasis[storedCalibration](calibrations, basis)
+	return storeWithBasis[storedCalibrationV2](calibrations, basis)
 }
 
 func (s CalibrationSpec) run(ctx context.Context, a *analyser) ([]Calibration, Basis, error) {
-	if s.Pick == TimeAverage {
-		return nil, Basis{}, errors.New("calibration counts rows and cannot weight them by time: choose another pick")
+	if err := s.check(a.rows.Rule); err != nil {
+		return nil, Basis{}, err
 	}
 	t, err := a.tabulate(ctx, s.Grouping)
 	if err != nil {
@@ -98,17 +108,37 @@ func (s CalibrationSpec) run(ctx context.Context, a *analyser) ([]Calibration, B
 	}
 	basis := a.basis(a.plan().fits(s.Grouping), groupsOf(t)...)
 	return calibrations, basis, table.Each(ctx, len(t.Groups), func(i int) {
-		calibrations[i] = s.calibrate(a, t, t.Groups[i])
+		if givesBands(t.Rule) {
+			calibrations[i] = s.calibrateNumbers(t, t.Groups[i])
+		} else {
+			calibrations[i] = s.calibrate(a, t, t.Groups[i])
+		}
 		calibrations[i].Basis = basis
 	})
+}
+
+func (s CalibrationSpec) check(rule rules.Rule) error {
+	switch {
+	case s.Pick == TimeAverage || s.Pick == Window:
+		return errors.New("calibration counts rows and cannot weight them by time: choose another pick")
+	case s.Bins.N < 0 || s.Bins.N > maxBins:
+		return fmt.Errorf("there can be from 1 to %d bins", maxBins)
+	case s.Bins != Bins{} && givesBands(rule) && (s.Bins.EqualCount || !slices.Contains(rule.Takes, rules.Draws)):
+		return errors.New("the bins of quantiles are between their levels, and those of draws are of equal width")
+	}
+	return nil
 }
 
 func (s CalibrationSpec) calibrate(a *analyser, t *table.Table, g *table.Group) Calibration {
 	w := pickWarnings(t, g, s.Pick)
 	events := eventsOf(t, g, &w)
-	effective := effectiveCounts(events, a.clusters)
-	floor := noiseFloor(events, s.Seed)
-	c, _ := calibrationOf(describeGroup(g, s.Pick), events, &w)
+	if t.Weighted() {
+		w.add(Unweighted, "calibration counts each probability once, whatever its weight")
+	}
+	edges := s.Bins.assignBins(events)
+	effective := effectiveCounts(events, a.clusters, len(edges)-1)
+	floor := noiseFloor(events, len(edges)-1, s.Seed)
+	c, _ := calibrationOf(describeGroup(t, g, s.Pick), events, edges, &w)
 	c.ECEFloor = eval.FigureOf(floor)
 	isEarly := a.warnBeforeLook(&w)
 	for k := range c.Bins {
@@ -123,14 +153,14 @@ func (s CalibrationSpec) calibrate(a *analyser, t *table.Table, g *table.Group) 
 }
 
 // calibrationOf returns the figures that every method shares. It sorts the events into bins.
-func calibrationOf(group Group, events []event, w *warnings) (Calibration, [binCount][]event) {
+func calibrationOf(group Group, events []event, edges []float64, w *warnings) (Calibration, [][]event) {
 	c := Calibration{Group: group}
 	c.N = len(events)
-	bins := sortIntoBins(events)
+	bins := sortIntoBins(events, len(edges)-1)
 	for k, own := range bins {
 		c.Bins = append(c.Bins, Bin{
-			Low:         edge(k),
-			High:        edge(k + 1),
+			Low:         edges[k],
+			High:        edges[k+1],
 			N:           len(own),
 			Probability: eval.FigureOf(exact.Mean(own, event.probability)),
 			Frequency:   eval.FigureOf(exact.Mean(own, event.outcome)),
@@ -157,7 +187,7 @@ func calibrationOf(group Group, events []event, w *warnings) (Calibration, [binC
 }
 
 // decompose fills in ECE and Murphy's terms.
-func (c *Calibration) decompose(bins [binCount][]event, rate float64) {
+func (c *Calibration) decompose(bins [][]event, rate float64) {
 	var gap, reliability, resolution, variance, covariance float64
 	for k, events := range bins {
 		share := float64(len(events)) / float64(c.N)

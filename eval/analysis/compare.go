@@ -175,6 +175,9 @@ func (s ComparisonSpec) detail(ctx context.Context, c *contest, t *test) (_ Comp
 		}
 		w.addAbout(side.name, own)
 	}
+	if mixesLevels(t.a.table.Set, t.b.table.Set) {
+		warnOfMixedLevels(&w)
+	}
 	result.Warnings = w
 	return result, nil
 }
@@ -192,7 +195,7 @@ func (c *contest) describe(p *pairing, e estimate, prospective rowset.Marks, los
 		SECR1:             e.seCR1(),
 		PValue:            e.pValue(),
 		Interval:          e.interval().within(losses.least-losses.greatest, losses.greatest-losses.least),
-		Bounds:            bounds(p.a, p.b, e.N, losses),
+		Bounds:            c.bounds(p, losses),
 		Contributors:      c.contributors(p.differences),
 	}
 	result.Prospective = p.countGraded(prospective)
@@ -205,8 +208,11 @@ func (a *analyser) contributors(differences []table.Point) []Contribution {
 	byWeight := func(x, y Contribution) int {
 		return cmp.Or(cmp.Compare(math.Abs(y.Difference.Value), math.Abs(x.Difference.Value)), cmp.Compare(x.Question, y.Question))
 	}
+	weights := table.WeightsOf(a.rows, differences)
+	whole, i := table.TotalWeight(len(differences), weights), 0
 	for own := range table.Runs(differences, table.SameQuestion) {
-		part := exact.Mean(own, table.ValueOf) * float64(len(own)) / float64(len(differences))
+		part := exact.Mean(own, table.ValueOf) * float64(len(own)) * weights.At(i) / whole
+		i += len(own)
 		if part == 0 {
 			continue
 		}

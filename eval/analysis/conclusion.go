@@ -20,6 +20,9 @@ func conclusion(t *test, c *Comparison) string {
 	if c.Better != "" {
 		verdict = fmt.Sprintf("%s is better than %s by %.3g in mean loss", a, b, math.Abs(c.Difference.Value))
 	}
+	if c.Weighting != "" {
+		verdict += ", " + c.Weighting
+	}
 	return qualified(fmt.Sprintf("%s (%s), and the evidence is %s", verdict, grounds(t, c), evidence(c)), c.Findings)
 }
 

@@ -2,10 +2,12 @@ package analysis
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"slices"
 	"sync"
 
+	"github.com/scorebook/scorebook/eval"
 	"github.com/scorebook/scorebook/eval/internal/rowset"
 	"github.com/scorebook/scorebook/eval/internal/table"
 	"github.com/scorebook/scorebook/store/record"
@@ -24,6 +26,8 @@ type contest struct {
 type comparedGroup struct {
 	member
 	cells []table.Cell
+	// source holds the side's own rows, or all rows if it is an aggregate.
+	source *rowset.Set
 
 	// These are worked out when they are first needed.
 	ifYes, ifNo func() []table.Cell // the cells' losses under each answer to a binary question
@@ -31,8 +35,14 @@ type comparedGroup struct {
 }
 
 func (a *analyser) newContest(ctx context.Context, names []string, families bool, pick Pick) (*contest, error) {
+	if err := a.checkOneTarget(); err != nil {
+		return nil, err
+	}
 	c := &contest{analyser: a, pick: pick, families: families}
 	forecasters, allFamilies := table.Names(a.rows, table.Forecaster), table.Names(a.rows, table.Family)
+	for _, aggregate := range a.report.Spec.Aggregates {
+		forecasters, allFamilies = append(forecasters, aggregate.Name), append(allFamilies, aggregate.Name)
+	}
 	for _, name := range names {
 		unit := table.Forecaster
 		if families || !slices.Contains(forecasters, name) {
@@ -41,17 +51,36 @@ func (a *analyser) newContest(ctx context.Context, names []string, families bool
 		if unit == table.Family && !slices.Contains(allFamilies, name) {
 			return nil, fmt.Errorf("no forecaster or family is named %q: the forecasters are %s and the families %s", name, some(forecasters), some(allFamilies))
 		}
-		isOwn := make([]bool, len(a.rows.Authors))
-		for i := range isOwn {
-			isOwn[i] = unit.Of(&a.rows.Authors[i]).Name == name
+		source := a.rows
+		if !a.isAggregate(name) {
+			source = rowsOf(source, unit, name)
 		}
-		side, err := newComparedGroup(ctx, name, a.rows.Subset(func(row *rowset.Row) bool { return isOwn[row.Author] }), pick)
+		side, err := a.newComparedGroup(ctx, name, source, pick)
 		if err != nil {
 			return nil, err
 		}
 		c.sides = append(c.sides, side)
 	}
 	return c, nil
+}
+
+func (a *analyser) checkOneTarget() error {
+	if a.rows.MixesTargets {
+		return errors.New("the forecasts are on several targets, whose units may differ: choose one with --tag target=NAME, or repeat that to pool several")
+	}
+	return nil
+}
+
+func (a *analyser) isAggregate(name string) bool {
+	return slices.ContainsFunc(a.report.Spec.Aggregates, func(own eval.Aggregate) bool { return own.Name == name })
+}
+
+func rowsOf(rows *rowset.Set, unit table.Unit, name string) *rowset.Set {
+	isOwn := make([]bool, len(rows.Authors))
+	for i := range isOwn {
+		isOwn[i] = unit.Of(&rows.Authors[i]).Name == name
+	}
+	return rows.Subset(func(row *rowset.Row) bool { return isOwn[row.Author] })
 }
 
 func some(names []string) string {
@@ -62,16 +91,25 @@ func some(names []string) string {
 	return fmt.Sprintf("%q", names)
 }
 
-func newComparedGroup(ctx context.Context, name string, rows *rowset.Set, pick Pick) (*comparedGroup, error) {
+func (a *analyser) newComparedGroup(ctx context.Context, name string, source *rowset.Set, pick Pick) (*comparedGroup, error) {
 	parsed, err := pick.parse()
 	if err != nil {
 		return nil, err
 	}
-	t, err := table.New(ctx, rows, table.Spec{Unit: table.Pooled, Pick: parsed})
+	rows := source
+	if a.isAggregate(name) {
+		if rows, err = table.Aggregated(ctx, a.report, source, parsed); err != nil {
+			return nil, err
+		}
+		rows = rowsOf(rows, table.Forecaster, name)
+	}
+	t, err := table.New(ctx, rows, table.Spec{Unit: table.Whole, Pick: parsed})
 	if err != nil {
 		return nil, err
 	}
-	return compared(member{name: name, table: t, group: t.Group(table.Key{Name: string(Pooled)})}), nil
+	side := compared(member{name: name, table: t, group: t.Group(table.Key{Name: string(Pooled)})})
+	side.source = source
+	return side, nil
 }
 
 func compared(m member) *comparedGroup {
@@ -86,12 +124,12 @@ func compared(m member) *comparedGroup {
 // one answer. Those on other questions are zero.
 func (g *comparedGroup) cellsIf(answer record.Answer) []table.Cell {
 	t := g.table
-	return t.Cells(g.group.Revalue(func(i int32) float64 {
+	return t.Cells(t.Rescore(g.group, func(i int32) float64 {
 		row := &t.Rows[i]
 		if t.Ledger.Type(row.Question) != record.Binary {
 			return 0
 		}
-		return t.Rule.Loss(t.Output(row), answer)
+		return t.LossIf(row, answer)
 	}))
 }
 

@@ -14,7 +14,7 @@ const maxChecked = 20
 // are on different questions, and so have no paired comparison.
 func (b *board) top(n int) (groups []int) {
 	for _, i := range b.order {
-		if len(groups) == n || b.division(i) != 1 || len(b.spec.Tags()) > 0 || b.spec.Unit == Pooled {
+		if len(groups) == n || b.division(i) != 1 || b.table.Spec.Tags != "" || b.spec.Unit == Pooled {
 			break
 		}
 		groups = append(groups, i)
@@ -32,7 +32,7 @@ func (b *board) leaders() (names []string) {
 
 // audit returns the leaderboard's basis.
 func (b *board) audit(ctx context.Context) (Basis, error) {
-	basis := b.basis(b.spec.MinN == 0 && b.plan().fits(b.spec.Grouping), groupsOf(b.table)...)
+	basis := b.basis(b.spec.MinN == 0 && b.spec.Baseline == "" && b.plan().fits(b.spec.Grouping), groupsOf(b.table)...)
 	basis.add(b.contradictions()...)
 	if names := b.leaders(); len(names) == 2 {
 		findings, err := b.auditLeaders(ctx, names, basis.Confirmatory)

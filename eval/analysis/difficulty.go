@@ -10,14 +10,15 @@ import (
 	"github.com/scorebook/scorebook/eval/internal/table"
 )
 
-// fitDifficulties fits loss = ability(group) + difficulty(question) by least
+// fitDifficulties fits loss = ability(group) + difficulty(question) by weighted least
 // squares, and returns each question's difficulty less the mean of its league's.
 //
 // Given the abilities, a question's difficulty is its mean residual. That leaves
 // one equation for each group, which conjugate gradients solve with a pass over
 // the points at each step and no matrix. Infinite losses take no part.
-func fitDifficulties(ctx context.Context, t *table.Table, byQuestion table.View, leagues []int) ([]float64, error) {
-	ability, err := fitAbilities(ctx, t, byQuestion)
+func (b *board) fitDifficulties(ctx context.Context, leagues []int) ([]float64, error) {
+	t, byQuestion := b.table, b.byQuestion
+	ability, err := b.fitAbilities(ctx)
 	if err != nil {
 		return nil, err
 	}
@@ -30,8 +31,7 @@ func fitDifficulties(ctx context.Context, t *table.Table, byQuestion table.View,
 		if i := slices.IndexFunc(answers, isFinite); i >= 0 {
 			leagueOf[question] = leagues[answers[i].Group]
 		}
-		totals[leagueOf[question]].sum += difficulty[question]
-		totals[leagueOf[question]].n++
+		totals[leagueOf[question]].add(difficulty[question], b.weight(question))
 	}
 	for _, question := range byQuestion.Questions {
 		league := totals[leagueOf[question]]
@@ -55,24 +55,24 @@ func finiteMean(answers []table.Answer, value func(table.Answer) float64) float6
 }
 
 // project sums, for each group, how far its values are from their questions' means.
-func project(sums []float64, byQuestion table.View, value func(table.Answer) float64) {
+func (b *board) project(sums []float64, value func(table.Answer) float64) {
 	clear(sums)
-	for _, question := range byQuestion.Questions {
-		answers := byQuestion.On(question)
+	for _, question := range b.byQuestion.Questions {
+		answers, weight := b.byQuestion.On(question), b.weight(question)
 		mean := finiteMean(answers, value)
 		for _, a := range answers {
 			if isFinite(a) {
-				sums[a.Group] += value(a) - mean
+				sums[a.Group] += weight * (value(a) - mean)
 			}
 		}
 	}
 }
 
-func fitAbilities(ctx context.Context, t *table.Table, byQuestion table.View) ([]float64, error) {
-	n := len(t.Groups)
+func (b *board) fitAbilities(ctx context.Context) ([]float64, error) {
+	n := len(b.table.Groups)
 	ability, residual, scaled, image := make([]float64, n), make([]float64, n), make([]float64, n), make([]float64, n)
 	scale := make([]float64, n)
-	for i, g := range t.Groups {
+	for i, g := range b.table.Groups {
 		// Where only infinite losses link two groups, the fit has many solutions, and this scale chooses among them.
 		finite := 0
 		for _, p := range g.Points {
@@ -80,7 +80,7 @@ func fitAbilities(ctx context.Context, t *table.Table, byQuestion table.View) ([
 		}
 		scale[i] = 1 / float64(max(finite, 1))
 	}
-	project(residual, byQuestion, func(a table.Answer) float64 { return a.Value })
+	b.project(residual, func(a table.Answer) float64 { return a.Value })
 	direction := slices.Clone(floats.MulTo(scaled, residual, scale))
 	size := floats.Dot(residual, scaled)
 	enough := max(size*1e-26, 1e-30)
@@ -88,7 +88,7 @@ func fitAbilities(ctx context.Context, t *table.Table, byQuestion table.View) ([
 		if err := ctx.Err(); err != nil {
 			return nil, err
 		}
-		project(image, byQuestion, func(a table.Answer) float64 { return direction[a.Group] })
+		b.project(image, func(a table.Answer) float64 { return direction[a.Group] })
 		curvature := floats.Dot(direction, image)
 		if curvature <= 1e-14*size {
 			break // Only rounding is left, along the direction that changes no fit.

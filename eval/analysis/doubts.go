@@ -70,10 +70,6 @@ func joinsEarlierRows(members []member) bool {
 }
 
 func followsOwnRow(rows *rowset.Set) bool {
-	type attempt struct {
-		forecaster string
-		question   int32
-	}
 	added := make([]bool, rows.Ledger.Len())
 	for i := range rows.Rows {
 		if row := &rows.Rows[i]; row.Marks.Has(rowset.AfterOutcome) {

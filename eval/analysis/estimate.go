@@ -45,6 +45,14 @@ func (i Interval) within(low, high float64) Interval {
 	return interval(max(i[0].Value, low), min(i[1].Value, high))
 }
 
+// times multiplies both ends by a positive number.
+func (i Interval) times(x float64) Interval {
+	if !i.given() {
+		return i
+	}
+	return interval(x*i[0].Value, x*i[1].Value)
+}
+
 // An estimate is a mean with the standard error that is to be used for it.
 type estimate struct {
 	table.Estimate
@@ -54,7 +62,11 @@ type estimate struct {
 
 // estimate takes points in a table's order, and says in w what it withholds.
 func (a *analyser) estimate(points []table.Point, w *warnings) estimate {
-	e := estimate{Estimate: table.EstimateOf(a.clusters, points)}
+	return estimateOf(table.EstimateOf(a.clusters, points, table.WeightsOf(a.rows, points)), w)
+}
+
+func estimateOf(clustered table.Estimate, w *warnings) estimate {
+	e := estimate{Estimate: clustered}
 	switch {
 	case e.N == 0:
 		w.add(NoRows, "there are no scored rows to take figures from")

@@ -12,8 +12,6 @@ import (
 	"github.com/scorebook/scorebook/store/record"
 )
 
-const binCount = 10
-
 // An event is a probability, with 1 if the thing happened and 0 if not.
 type event struct {
 	p, y     float64
@@ -32,18 +30,6 @@ func indicator(happened bool) float64 {
 	return 0
 }
 
-func edge(k int) float64 { return float64(k) / binCount }
-
-// binOf compares with k/10, where multiplying by ten would round, to keep 0.3
-// and its neighbours on the sides that people expect.
-func binOf(p float64) int32 {
-	k := 0
-	for k < binCount-1 && p >= edge(k+1) {
-		k++
-	}
-	return int32(k)
-}
-
 // eventsOf returns a group's picked probabilities, in the order of its points.
 func eventsOf(t *table.Table, g *table.Group, w *warnings) []event {
 	events := make([]event, 0, len(g.Points))
@@ -52,7 +38,7 @@ func eventsOf(t *table.Table, g *table.Group, w *warnings) []event {
 	for _, p := range g.Points {
 		t.Ledger.Read(p.Question, &q)
 		add := func(probability, below float64, happened bool) {
-			events = append(events, event{p: probability, y: indicator(happened), below: below, question: p.Question, bin: binOf(probability)})
+			events = append(events, event{p: probability, y: indicator(happened), below: below, question: p.Question})
 		}
 		for part := range g.Parts(p) {
 			switch output := t.Output(&t.Rows[part.Row]).(type) {
@@ -76,25 +62,27 @@ func eventsOf(t *table.Table, g *table.Group, w *warnings) []event {
 }
 
 // effectiveCounts returns (Σ c)² / Σ c² for each bin, where c is a cluster's count in it.
-func effectiveCounts(events []event, clusters rowset.Clusters) (effective [binCount]float64) {
-	var sums, squares [binCount]float64
+func effectiveCounts(events []event, clusters rowset.Clusters, bins int) []float64 {
+	sums, squares, counts := make([]float64, bins), make([]float64, bins), make([]float64, bins)
 	for cluster := range table.Runs(events, func(a, b event) bool { return clusters[a.question] == clusters[b.question] }) {
-		var counts [binCount]float64
 		for _, e := range cluster {
 			counts[e.bin]++
 		}
-		for k, count := range counts {
-			sums[k] += count
-			squares[k] += count * count
+		for _, e := range cluster {
+			sums[e.bin] += counts[e.bin]
+			squares[e.bin] += counts[e.bin] * counts[e.bin]
+			counts[e.bin] = 0
 		}
 	}
+	effective := make([]float64, bins)
 	for k := range effective {
 		effective[k] = sums[k] * sums[k] / squares[k]
 	}
 	return effective
 }
 
-func sortIntoBins(events []event) (bins [binCount][]event) {
+func sortIntoBins(events []event, count int) [][]event {
+	bins := make([][]event, count)
 	slices.SortFunc(events, func(a, b event) int { return cmp.Or(cmp.Compare(a.p, b.p), cmp.Compare(a.y, b.y)) })
 	for own := range table.Runs(events, func(a, b event) bool { return a.bin == b.bin }) {
 		bins[own[0].bin] = own
@@ -108,15 +96,16 @@ func floorDraws(n int) int { return min(max(1_000_000/n, 50), 1000) }
 
 // noiseFloor returns the mean ECE of outcomes drawn from the probabilities
 // themselves. One draw decides all the events of a question, as one outcome did.
-func noiseFloor(events []event, seed uint32) float64 {
+func noiseFloor(events []event, bins int, seed uint32) float64 {
 	if len(events) == 0 {
 		return math.NaN()
 	}
 	draws := floorDraws(len(events))
 	random := rand.NewPCG(uint64(seed), 1)
 	gaps := 0.0
+	surplus := make([]float64, bins)
 	for range draws {
-		var surplus [binCount]float64
+		clear(surplus)
 		var draw float64
 		for i := range events {
 			e := &events[i]

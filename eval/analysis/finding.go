@@ -11,8 +11,10 @@ import (
 // A Basis says what a conclusion rests on, besides its figures.
 type Basis struct {
 	// Filter says in words which forecasts the cohort holds.
-	Filter   string    `json:"filter"`
-	Findings []Finding `json:"findings"`
+	Filter string `json:"filter"`
+	// Weighting says in words how means are weighted. It is empty if they are not.
+	Weighting string    `json:"weighting,omitempty"`
+	Findings  []Finding `json:"findings"`
 	// Confirmatory says that a plan fixed this analysis before its outcomes, and
 	// that the plan's time to look has come. Any other result is exploratory.
 	Confirmatory bool   `json:"confirmatory"`
@@ -92,7 +94,7 @@ func groupsOf(t *table.Table) []member {
 // basis returns the basis of figures about some groups, with the findings that
 // need no verdict. AsPlanned says whether the analysis's own parameters are the plan's.
 func (a *analyser) basis(asPlanned bool, members ...member) Basis {
-	b := Basis{Filter: a.report.Spec.Cohort.String(), Findings: []Finding{}}
+	b := Basis{Filter: a.report.Spec.Cohort.String(), Weighting: a.report.Weighting, Findings: []Finding{}}
 	a.plan().describe(&b, asPlanned, members)
 	b.add(a.doubts(members)...)
 	if n := a.report.CorrectionsSince; n > 0 {

@@ -2,10 +2,12 @@ package analysis
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"slices"
 	"strings"
 
+	"github.com/scorebook/scorebook/eval/internal/rowset"
 	"github.com/scorebook/scorebook/eval/internal/table"
 )
 
@@ -22,7 +24,8 @@ const (
 var tableUnits = map[Unit]table.Unit{Forecaster: table.Forecaster, Family: table.Family, Pooled: table.Pooled}
 
 // A Grouping says which rows an analysis takes, and how it groups them. The
-// zero value is each forecaster's latest row on each question.
+// zero value is each forecaster's latest row on each question. Forecasts of
+// numbers on several targets are always split by the tag "target".
 type Grouping struct {
 	Pick Pick   `json:"pick"`
 	Unit Unit   `json:"unit,omitempty"`
@@ -47,6 +50,10 @@ type Group struct {
 	NotPicked  int    `json:"not_picked"` // scored rows that the pick left out
 	Unresolved int    `json:"unresolved"`
 	Excluded   int    `json:"excluded"`
+	// Members counts the forecasters behind an aggregate, and FewestMembers the
+	// least that stood behind one of its scored rows.
+	Members       int `json:"members,omitzero"`
+	FewestMembers int `json:"fewest_members,omitzero"`
 }
 
 // Name returns the forecaster, with the tag's value if there is one.
@@ -57,16 +64,18 @@ func (g Group) Name() string {
 	return g.Forecaster + " / " + g.Tag
 }
 
-func describeGroup(g *table.Group, pick Pick) Group {
+func describeGroup(t *table.Table, g *table.Group, pick Pick) Group {
 	return Group{
-		Forecaster: g.Name,
-		Tag:        strings.ReplaceAll(g.Tag, table.Separator, " / "),
-		Pick:       pick,
-		N:          len(g.Points),
-		Scored:     g.Scored,
-		NotPicked:  g.NotPicked,
-		Unresolved: g.Unresolved,
-		Excluded:   g.Excluded,
+		Forecaster:    g.Name,
+		Tag:           strings.ReplaceAll(g.Tag, table.Separator, " / "),
+		Pick:          pick,
+		N:             len(g.Points),
+		Scored:        g.Scored,
+		NotPicked:     g.NotPicked,
+		Unresolved:    g.Unresolved,
+		Excluded:      g.Excluded,
+		Members:       t.Aggregates[g.Name],
+		FewestMembers: g.FewestMembers,
 	}
 }
 
@@ -81,13 +90,20 @@ func (a *analyser) tabulate(ctx context.Context, g Grouping) (*table.Table, erro
 		return nil, err
 	}
 	tags := g.Tags()
+	if a.rows.MixesTargets && !slices.Contains(tags, rowset.TargetTag) {
+		tags = append(tags, rowset.TargetTag)
+	}
 	t, err := table.Of(ctx, a.report, table.Spec{Unit: unit, Tags: strings.Join(tags, table.Separator), Pick: pick})
 	if err != nil {
 		return nil, err
 	}
 	for i, name := range tags {
 		hasValue := func(g *table.Group) bool { return strings.Split(g.Tag, table.Separator)[i] != "" }
-		if len(t.Groups) > 0 && !slices.ContainsFunc(t.Groups, hasValue) {
+		switch {
+		case len(t.Groups) == 0 || slices.ContainsFunc(t.Groups, hasValue):
+		case name == ByLead:
+			return nil, errors.New("only a summary can be split by lead time: for one lead, give a pick such as lead=7d")
+		default:
 			return nil, fmt.Errorf("no forecast or question has the tag %q", name)
 		}
 	}

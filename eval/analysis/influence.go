@@ -9,7 +9,6 @@ import (
 	"gonum.org/v1/gonum/floats"
 	"gonum.org/v1/gonum/mat"
 
-	"github.com/scorebook/scorebook/eval/internal/exact"
 	"github.com/scorebook/scorebook/eval/internal/table"
 )
 
@@ -40,8 +39,9 @@ func (b *board) dealBatches() *batches {
 	dealt.n = min(clusters, maxBatches)
 	for _, g := range b.table.Groups {
 		shares := make([]float64, dealt.n)
+		whole := table.TotalWeight(len(g.Points), b.weightsOf(g.Points))
 		for _, p := range g.Points {
-			shares[dealt.of(p.Question)] += 1 / float64(len(g.Points))
+			shares[dealt.of(p.Question)] += b.weight(p.Question) / whole
 		}
 		dealt.shares = append(dealt.shares, shares)
 		dealt.freedom = append(dealt.freedom, freedomOf(1/floats.Dot(shares, shares)))
@@ -89,13 +89,13 @@ func (b *board) influence(ctx context.Context, dealt *batches) (*mat.Dense, erro
 		if len(answers) == 0 {
 			continue
 		}
-		batch, difficulty := int(dealt.of(question)), b.difficulty[question]
+		batch, difficulty, weight := int(dealt.of(question)), b.difficulty[question], b.weight(question)
 		for _, a := range answers {
-			residuals.RawRowView(int(a.Group))[batch] += a.Value - difficulty - abilities[a.Group]
-			turnout[a.Group] += 1 / float64(len(answers))
+			residuals.RawRowView(int(a.Group))[batch] += weight * (a.Value - difficulty - abilities[a.Group])
+			turnout[a.Group] += weight / float64(len(answers))
 		}
-		leagues[b.places[answers[0].Group].League].add(batch, dealt.n, difficulty)
-		normal.add(answers)
+		leagues[b.places[answers[0].Group].League].add(batch, dealt.n, difficulty, weight)
+		normal.add(answers, weight)
 	}
 	shifts, err := normal.solve(residuals)
 	if err != nil {
@@ -121,7 +121,7 @@ func (b *board) finiteAdjusted() []float64 {
 	scores := make([]float64, len(b.places))
 	for i, g := range b.table.Groups {
 		finite := slices.DeleteFunc(b.adjusted(g), func(p table.Point) bool { return math.IsInf(p.Value, 0) })
-		scores[i] = exact.Mean(finite, table.ValueOf)
+		scores[i] = table.WeightedMean(finite, b.weightsOf(finite))
 	}
 	return scores
 }
@@ -132,12 +132,12 @@ type leagueTerms struct {
 	shifts    []float64
 }
 
-func (l *leagueTerms) add(batch, batches int, difficulty float64) {
+func (l *leagueTerms) add(batch, batches int, difficulty, weight float64) {
 	if l.shifts == nil {
 		l.shifts = make([]float64, batches)
 	}
-	l.questions++
-	l.shifts[batch] += difficulty
+	l.questions += weight
+	l.shifts[batch] += weight * difficulty
 }
 
 // A normalMatrix gathers the least-squares equations of the abilities. Questions
@@ -154,12 +154,12 @@ func newNormalMatrix(groups int) *normalMatrix {
 
 func sameGroup(a, b table.Answer) bool { return a.Group == b.Group }
 
-func (m *normalMatrix) add(answers []table.Answer) {
+func (m *normalMatrix) add(answers []table.Answer, weight float64) {
 	if !slices.EqualFunc(m.pending, answers, sameGroup) {
 		m.flush()
 		m.pending = append(m.pending[:0], answers...)
 	}
-	m.times++
+	m.times += weight
 }
 
 func (m *normalMatrix) flush() {

@@ -4,8 +4,10 @@ import (
 	"context"
 	"slices"
 
+	"gonum.org/v1/gonum/floats"
+
 	"github.com/scorebook/scorebook/eval"
-	"github.com/scorebook/scorebook/eval/internal/exact"
+	"github.com/scorebook/scorebook/eval/internal/rowset"
 	"github.com/scorebook/scorebook/eval/internal/saved"
 	"github.com/scorebook/scorebook/eval/internal/table"
 	"github.com/scorebook/scorebook/rules"
@@ -16,6 +18,8 @@ import (
 type LeaderboardSpec struct {
 	Grouping
 	MinN int `json:"min_n,omitzero"` // those with a smaller n are listed without a rank
+	// Baseline names the forecaster by which relative skill is scaled, and against which skill is taken.
+	Baseline Baseline `json:"baseline,omitempty"`
 
 	v1 bool
 }
@@ -44,6 +48,8 @@ type Place struct {
 	// group's, on the questions that they share. Below 1 is better.
 	Relative         eval.Figure `json:"relative_skill"`
 	RelativeInterval Interval    `json:"relative_skill_interval"`
+	// ScaledRelative is Relative over the baseline's, if the spec names one in the group's league.
+	ScaledRelative eval.Figure `json:"scaled_relative_skill,omitzero"`
 	// Basis is the whole leaderboard's, whose verdict is the comparison of its first two.
 	Basis
 }
@@ -85,6 +91,7 @@ func (s LeaderboardSpec) run(ctx context.Context, a *analyser) ([]Place, Basis, 
 	if err := b.addIntervals(ctx); err != nil {
 		return nil, Basis{}, err
 	}
+	b.scaleRelativeSkill()
 	basis, err := b.audit(ctx)
 	for i := range b.places {
 		b.places[i].Basis = basis
@@ -97,8 +104,9 @@ type board struct {
 	summariser
 	spec            LeaderboardSpec
 	byQuestion      table.View
-	scoredQuestions int       // whether or not the pick uses them
-	difficulty      []float64 // by question, less the mean of its league's
+	scoredQuestions int            // whether or not the pick uses them
+	difficulty      []float64      // by question, less the mean of its league's
+	weights         rowset.Weights // by question, balanced over all that are picked
 	places          []Place
 	rarities        []rarity
 	order           []int // of the groups, from the top
@@ -110,16 +118,21 @@ func (a *analyser) rankGroups(ctx context.Context, spec LeaderboardSpec) (*board
 	if err != nil {
 		return nil, err
 	}
+	z, err := a.newSummariser(t, spec.Pick, spec.Baseline)
+	if err != nil {
+		return nil, err
+	}
 	b := &board{
-		summariser:      summariser{analyser: a, table: t, pick: spec.Pick, against: a.againstUniform},
+		summariser:      z,
 		spec:            spec,
 		byQuestion:      t.ByQuestion(table.EachPoint),
 		scoredQuestions: len(a.scoredQuestions()),
 		places:          make([]Place, len(t.Groups)),
 		rarities:        make([]rarity, len(t.Groups)),
 	}
+	b.weighQuestions()
 	leagues := findLeagues(t.Groups, b.byQuestion)
-	if b.difficulty, err = fitDifficulties(ctx, t, b.byQuestion, leagues); err != nil {
+	if b.difficulty, err = b.fitDifficulties(ctx, leagues); err != nil {
 		return nil, err
 	}
 	if err := table.Each(ctx, len(t.Groups), func(i int) { b.place(i, leagues[i]) }); err != nil {
@@ -127,6 +140,32 @@ func (a *analyser) rankGroups(ctx context.Context, spec LeaderboardSpec) (*board
 	}
 	b.rank()
 	return b, nil
+}
+
+func (b *board) weighQuestions() {
+	questions := b.byQuestion.Questions
+	for i, weight := range b.rows.WeightsOf(len(questions), func(i int) int32 { return questions[i] }) {
+		if b.weights == nil {
+			b.weights = make(rowset.Weights, b.rows.Ledger.Len())
+		}
+		b.weights[questions[i]] = weight
+	}
+	// The fit's thresholds are made for weights whose mean is 1.
+	floats.Scale(float64(len(questions))/floats.Sum(b.weights), b.weights)
+}
+
+func (b *board) weight(question int32) float64 { return b.weights.At(int(question)) }
+
+// weightsOf returns the points' weights in the fit, which are the same for every group.
+func (b *board) weightsOf(points []table.Point) rowset.Weights {
+	if b.weights == nil {
+		return nil
+	}
+	weights := make(rowset.Weights, len(points))
+	for i, p := range points {
+		weights[i] = b.weight(p.Question)
+	}
+	return weights
 }
 
 // adjusted returns a group's points with each question's difficulty taken out.
@@ -146,7 +185,7 @@ func (b *board) place(i, league int) {
 		p.Summary, b.rarities[i] = b.summarize(g)
 	}
 	p.League = league
-	p.Adjusted = eval.FigureOf(exact.Mean(b.adjusted(g), table.ValueOf))
+	p.Adjusted = eval.FigureOf(table.WeightedMean(b.adjusted(g), b.weightsOf(g.Points)))
 	answered := 0
 	for range table.Runs(g.Points, table.SameQuestion) {
 		answered++

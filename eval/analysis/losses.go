@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"math"
 
-	"github.com/scorebook/scorebook/eval/internal/exact"
 	"github.com/scorebook/scorebook/eval/internal/ledger"
 	"github.com/scorebook/scorebook/eval/internal/table"
 	"github.com/scorebook/scorebook/rules"
@@ -52,11 +51,11 @@ func (a *analyser) findUniformLosses() []float64 {
 // uniformLoss returns the mean loss that a uniform forecast has on the points' questions.
 func (a *analyser) uniformLoss(points []table.Point) float64 {
 	losses := a.uniform()
-	var sum exact.Sum
-	for alike := range table.Runs(points, func(p, q table.Point) bool { return losses[p.Question] == losses[q.Question] }) {
-		sum.Add(losses[alike[0].Question] * (float64(len(alike)) / float64(len(points))))
+	uniform := make([]table.Point, len(points))
+	for i, p := range points {
+		uniform[i] = p.With(losses[p.Question])
 	}
-	return sum.Total()
+	return a.mean(uniform)
 }
 
 // checkLeakage warns of a loss under a tenth of the uniform one. Professional
@@ -67,7 +66,7 @@ func (a *analyser) checkLeakage(g *table.Group, prospective int, w *warnings) {
 	if doubtful == 0 || len(g.Points) < minN {
 		return
 	}
-	if mean := exact.Mean(g.Points, table.ValueOf); mean < implausible*a.uniformLoss(g.Points) {
+	if mean := a.mean(g.Points); mean < implausible*a.uniformLoss(g.Points) {
 		w.add(Leakage, "a mean loss of %.3g is implausibly good, and %d of its rows are historical or had their times unchecked: "+
 			"look for leakage of outcomes", mean, doubtful)
 	}

@@ -24,6 +24,7 @@ var (
 	leaderboardV1 = descriptor("leaderboard-v1", "least squares loss_ij = a_i + b_j; geometric mean of pairwise ratios")
 	leaderboardV2 = descriptor("leaderboard-v2", "least squares loss_ij = a_i + b_j; geometric mean of pairwise ratios; linearised cluster jackknife")
 	auditV1       = descriptor("audit-v1", "comparison-v2 or summary-v2 under each alternative")
+	tournamentV1  = descriptor("tournament-v1", "weighted totals of time-averaged or spot log scores, against uniform or peers; cluster jackknife")
 	tuningV1      = descriptor("tuning-v1", "shrink by base + slope * distance; grid search; ten folds of clusters")
 )
 
@@ -53,6 +54,7 @@ var methods = []method{
 	methodOf(LeaderboardSpec{v1: true}), methodOf(LeaderboardSpec{}),
 	methodOf(AuditSpec{}),
 	methodOf(TuningSpec{}),
+	methodOf(TournamentSpec{}),
 }
 
 // Methods returns the name of every method that [SpecOf] knows.

@@ -2,9 +2,7 @@ package analysis
 
 import (
 	"cmp"
-	"fmt"
-	"strconv"
-	"strings"
+	"slices"
 	"time"
 
 	"github.com/scorebook/scorebook/eval/internal/table"
@@ -21,8 +19,11 @@ const (
 	First       Pick = "first"
 	All         Pick = "all"          // each row counts once
 	TimeAverage Pick = "time-average" // each is weighted by how long it stood before the deadline
+	// Window averages over a question's whole window, with the uniform loss
+	// wherever nothing stands. Unlike TimeAverage, it does not reward exaggeration.
+	Window Pick = "window"
 
-	leadPrefix = "lead="
+	leadPrefix = table.LeadPrefix
 )
 
 // Lead picks the last forecast issued at least that long before the deadline.
@@ -34,7 +35,7 @@ func (p Pick) String() string { return cmp.Or(string(p), "latest") }
 // MarshalText returns the pick's name.
 func (p Pick) MarshalText() ([]byte, error) { return []byte(p.String()), nil }
 
-// UnmarshalText reads latest, first, all, time-average, or a lead time such as
+// UnmarshalText reads latest, first, all, time-average, window, or a lead time such as
 // lead=7d or lead=36h.
 func (p *Pick) UnmarshalText(text []byte) error {
 	pick := Pick(text)
@@ -48,36 +49,22 @@ func (p *Pick) UnmarshalText(text []byte) error {
 	return nil
 }
 
-func (p Pick) parse() (table.Pick, error) {
-	switch p {
-	case Latest, "latest":
-		return table.Pick{Kind: table.Latest}, nil
-	case First:
-		return table.Pick{Kind: table.First}, nil
-	case All:
-		return table.Pick{Kind: table.All}, nil
-	case TimeAverage:
-		return table.Pick{Kind: table.TimeAverage}, nil
+func (p Pick) parse() (table.Pick, error) { return table.ParsePick(string(p)) }
+
+// pickWarnings says what a pick had to leave out, and where it misleads.
+func pickWarnings(t *table.Table, g *table.Group, pick Pick) warnings {
+	w := leftOutWarnings(t, g, pick)
+	resolvedEarly := func(p table.Point) bool {
+		known := t.Ledger.KnownAt(p.Question)
+		return !known.IsZero() && known.Latest().Before(t.Ledger.Deadline(p.Question).Earliest())
 	}
-	text, isLead := strings.CutPrefix(string(p), leadPrefix)
-	lead, err := parseLead(text)
-	if !isLead || err != nil || lead < 0 {
-		return table.Pick{}, fmt.Errorf("%q is not latest, first, all, time-average or a lead time like lead=7d", string(p))
+	if pick == TimeAverage && slices.ContainsFunc(g.Points, resolvedEarly) {
+		w.add(ResolvedEarly, "some questions resolved before their deadlines, where time-average rewards exaggeration: the pick window does not")
 	}
-	return table.Pick{Kind: table.Lead, Lead: lead}, nil
+	return w
 }
 
-func parseLead(text string) (time.Duration, error) {
-	digits, inDays := strings.CutSuffix(text, "d")
-	if !inDays {
-		return time.ParseDuration(text)
-	}
-	days, err := strconv.ParseUint(digits, 10, 16)
-	return time.Duration(days) * 24 * time.Hour, err
-}
-
-// pickWarnings says what a pick that needs times had to leave out.
-func pickWarnings(t *table.Table, g *table.Group, pick Pick) (w warnings) {
+func leftOutWarnings(t *table.Table, g *table.Group, pick Pick) (w warnings) {
 	const need = "the pick %v needs a deadline, and an issue time far enough before it"
 	switch {
 	case g.Lost > 0:

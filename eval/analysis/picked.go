@@ -13,6 +13,7 @@ type Picked struct {
 	Group
 
 	analyser *analyser
+	table    *table.Table
 	group    *table.Group
 }
 
@@ -25,19 +26,24 @@ func PickRows(ctx context.Context, report *eval.Report, grouping Grouping) ([]Pi
 	}
 	picked := make([]Picked, len(t.Groups))
 	for i, g := range t.Groups {
-		picked[i] = Picked{Group: describeGroup(g, grouping.Pick), analyser: a, group: g}
+		picked[i] = Picked{Group: describeGroup(t, g, grouping.Pick), analyser: a, table: t, group: g}
 	}
 	return picked, nil
 }
 
-// Rows yields the index of each picked row, for [eval.Report.Row], with its
-// weight in the group's mean. A weight is 1 unless the pick averages several
-// rows on a question, whose weights then add up to 1.
+// Row returns a row by an index that [Picked.Rows] gave. It is the report's
+// own row of that index, unless the group is an aggregate.
+func (p Picked) Row(i int) eval.Row { return table.Show(p.analyser.report, p.table.Set, i) }
+
+// Rows yields the index of each picked row, with its weight in the group's mean.
+// That is its question's weight, times its share if the pick averages several
+// rows on the question. Under [Window] the shares add up to the time coverage.
 func (p Picked) Rows() iter.Seq2[int, float64] {
 	return func(yield func(int, float64) bool) {
-		for _, point := range p.group.Points {
+		weights := table.WeightsOf(p.table.Set, p.group.Points)
+		for i, point := range p.group.Points {
 			for part := range p.group.Parts(point) {
-				if !yield(int(part.Row), part.Share) {
+				if !yield(int(part.Row), weights.At(i)*part.Share) {
 					return
 				}
 			}
@@ -59,7 +65,7 @@ type Estimate struct {
 // row. The interval is Student's alone: it knows neither the number's range nor
 // whether it hangs on rare events.
 func (p Picked) Estimate(value func(eval.Row) float64) Estimate {
-	points := p.group.Revalue(func(row int32) float64 { return value(p.analyser.report.Row(int(row))) })
+	points := p.group.Revalue(func(row int32) float64 { return value(p.Row(int(row))) })
 	var w warnings
 	e := p.analyser.estimate(points, &w)
 	return Estimate{

@@ -27,8 +27,10 @@ type Plan struct {
 	Cohort eval.Cohort   `json:"cohort,omitzero"`
 	// ClusterTag names a tag of the questions that takes the place of their clusters.
 	ClusterTag string `json:"cluster_tag,omitempty"`
-	Pick       Pick   `json:"pick"`
-	Look       Look   `json:"look"`
+	// Balance is as in [eval.Spec].
+	Balance string `json:"balance,omitempty"`
+	Pick    Pick   `json:"pick"`
+	Look    Look   `json:"look"`
 }
 
 // A Look says when a plan's result is to be taken. One of its fields is set.
@@ -114,7 +116,7 @@ func (p RegisteredPlan) Spec(now time.Time, own ...rules.Rule) (eval.Spec, error
 }
 
 func (p RegisteredPlan) specBeforeLook() eval.Spec {
-	spec := eval.Spec{Waive: p.Waive, Cohort: p.Cohort, ClusterTag: p.ClusterTag, Plan: p.ID}
+	spec := eval.Spec{Waive: p.Waive, Cohort: p.Cohort, ClusterTag: p.ClusterTag, Balance: p.Balance, Plan: p.ID}
 	if p.Families {
 		spec.Cohort.Families = p.Forecasters
 	} else {

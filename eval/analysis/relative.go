@@ -53,7 +53,7 @@ func (b *board) overlaps(batches *batches) [][]overlapMember {
 			}
 			for k, a := range together {
 				o.groups[k] = a.Group
-				o.losses[k] += a.Value
+				o.losses[k] += b.weight(question) * a.Value
 			}
 		}
 	}
@@ -99,6 +99,22 @@ func (b *board) addRelativeSkill(ctx context.Context, batches *batches) error {
 			b.places[i].RelativeInterval = b.relativeInterval(i, with, overlaps[i], batches)
 		}
 	})
+}
+
+// scaleRelativeSkill divides by the baseline's, among the groups that have its tags and its league.
+func (b *board) scaleRelativeSkill() {
+	baselines := map[string]*Place{}
+	for i := range b.places {
+		if p := &b.places[i]; p.Forecaster == string(b.spec.Baseline) && p.Relative.Defined {
+			baselines[p.Tag] = p
+		}
+	}
+	for i := range b.places {
+		p := &b.places[i]
+		if baseline := baselines[p.Tag]; baseline != nil && baseline.League == p.League && p.Relative.Defined {
+			p.ScaledRelative = ratio(p.Relative.Value, baseline.Relative.Value)
+		}
+	}
 }
 
 // relativeSkill is undefined if a ratio has a loss of zero or infinity in it.

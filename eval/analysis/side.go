@@ -117,10 +117,15 @@ func (s *Side) countFailures(forecasts []*record.Forecast) {
 // side describes the group, given the places of its cells that are paired.
 func (g *comparedGroup) side(pick Pick, paired []int32) Side {
 	s := g.attempts().Side
-	s.Group = describeGroup(g.group, pick)
+	s.Group = describeGroup(g.table, g.group, pick)
 	s.Forecaster = g.name
 	s.N = len(g.cells)
 	s.Unmatched = len(g.cells) - len(paired)
-	s.Mean = eval.FigureOf(exact.Mean(paired, func(i int32) float64 { return g.cells[i].Value }))
+	s.Members = g.table.Aggregates[g.name]
+	points := make([]table.Point, len(paired))
+	for k, i := range paired {
+		points[k] = g.cells[i].Point
+	}
+	s.Mean = eval.FigureOf(table.Mean(g.table.Set, points))
 	return s
 }

@@ -5,7 +5,6 @@ import (
 	"math"
 
 	"github.com/scorebook/scorebook/eval"
-	"github.com/scorebook/scorebook/eval/internal/exact"
 	"github.com/scorebook/scorebook/eval/internal/ledger"
 	"github.com/scorebook/scorebook/eval/internal/table"
 	"github.com/scorebook/scorebook/store/record"
@@ -54,41 +53,38 @@ func (a *analyser) baseline(t *table.Table, baseline Baseline) (baselineFunc, er
 			own = append(own, ownCells[i].Point)
 			theirs = append(theirs, theirCells[j].Point)
 		}
-		return pairedBenchmark(own, theirs)
+		return a.pairedBenchmark(own, theirs)
 	}, nil
 }
 
 func (a *analyser) againstUniform(g *table.Group, _ *warnings) benchmark {
-	return benchmark{own: exact.Mean(g.Points, table.ValueOf), theirs: a.uniformLoss(g.Points)}
+	return benchmark{own: a.mean(g.Points), theirs: a.uniformLoss(g.Points)}
 }
 
-func pairedBenchmark(own, theirs []table.Point) benchmark {
-	return benchmark{own: exact.Mean(own, table.ValueOf), theirs: exact.Mean(theirs, table.ValueOf), ownPoints: own, theirPoints: theirs}
+func (a *analyser) pairedBenchmark(own, theirs []table.Point) benchmark {
+	return benchmark{own: a.mean(own), theirs: a.mean(theirs), ownPoints: own, theirPoints: theirs}
 }
 
 func (a *analyser) againstBaseRate(g *table.Group, w *warnings) benchmark {
 	var q ledger.Question
-	wasYes := make([]bool, len(g.Points))
-	yes := 0
+	theirs := make([]table.Point, len(g.Points)) // first the answers, and then their losses
 	for i, p := range g.Points {
 		a.rows.Ledger.Read(p.Question, &q)
 		if q.Fields.Type != record.Binary {
 			return benchmark{}
 		}
-		wasYes[i] = q.Outcome.Answer == record.Yes
-		table.Count(&yes, wasYes[i])
+		theirs[i] = p.With(indicator(q.Outcome.Answer == record.Yes))
 	}
-	if yes == 0 || yes == len(g.Points) {
+	rate := a.mean(theirs)
+	if rate == 0 || rate == 1 {
 		w.add(OneClass, "skill against the base rate is withheld: every outcome is the same")
 		return benchmark{explained: true}
 	}
-	rate := record.Probability(float64(yes) / float64(len(g.Points)))
-	losses := map[bool]float64{true: a.rows.Rule.Loss(rate, record.Yes), false: a.rows.Rule.Loss(rate, record.No)}
-	theirs := make([]table.Point, len(g.Points))
-	for i, p := range g.Points {
-		theirs[i] = p.With(losses[wasYes[i]])
+	for i, p := range theirs {
+		a.rows.Ledger.Read(p.Question, &q)
+		theirs[i].Value = a.rows.Rule.Score(&q.Fields, record.Probability(rate), q.Outcome.Answer)
 	}
-	return pairedBenchmark(g.Points, theirs)
+	return a.pairedBenchmark(g.Points, theirs)
 }
 
 func (b benchmark) skill(w *warnings) eval.Figure {

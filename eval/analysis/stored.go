@@ -47,6 +47,18 @@ type storedSummaryV2 struct {
 	storedSummaryV1
 	storedClustering
 	SkillInterval ends `json:"skill_interval"`
+
+	Members          int               `json:"members,omitzero"`
+	FewestMembers    int               `json:"fewest_members,omitzero"`
+	TimeCoverage     figure            `json:"time_coverage,omitzero"`
+	Dispersion       figure            `json:"dispersion,omitzero"`
+	Overprediction   figure            `json:"overprediction,omitzero"`
+	Underprediction  figure            `json:"underprediction,omitzero"`
+	Bias             figure            `json:"bias,omitzero"`
+	MedianError      figure            `json:"ae_median,omitzero"`
+	MeanError        figure            `json:"se_mean,omitzero"`
+	Components       map[string]figure `json:"components,omitempty"`
+	IntervalCoverage map[string]figure `json:"interval_coverage,omitempty"`
 }
 
 type storedClustering struct {
@@ -75,6 +87,7 @@ type storedPlaceV2 struct {
 	RankInterval     ends   `json:"rank_interval"`
 	FirstPlaceShare  figure `json:"first_place_share"`
 	RelativeInterval ends   `json:"relative_skill_interval"`
+	ScaledRelative   figure `json:"scaled_relative_skill,omitzero"`
 }
 
 type storedCalibration struct {
@@ -98,6 +111,30 @@ type storedCalibration struct {
 	Resolution       figure `json:"resolution"`
 	WithinVariance   figure `json:"within_bin_variance"`
 	WithinCovariance figure `json:"within_bin_covariance"`
+}
+
+type storedCalibrationV2 struct {
+	storedCalibration
+	IntervalCoverage map[string]figure `json:"interval_coverage,omitempty"`
+	QuantileCoverage map[string]figure `json:"quantile_coverage,omitempty"`
+	PIT              []struct {
+		Low     float64 `json:"low"`
+		High    float64 `json:"high"`
+		Density figure  `json:"density"`
+	} `json:"pit,omitempty"`
+}
+
+type storedStandingV1 struct {
+	Forecaster   string       `json:"forecaster"`
+	Rank         figure       `json:"rank"`
+	N            int          `json:"n"`
+	Total        figure       `json:"total"`
+	Interval     ends         `json:"interval"`
+	TimeCoverage figure       `json:"time_coverage"`
+	Unresolved   int          `json:"unresolved"`
+	Excluded     int          `json:"excluded"`
+	Members      int          `json:"members,omitzero"`
+	Warnings     []storedCode `json:"warnings,omitempty"`
 }
 
 type storedSide struct {

@@ -35,7 +35,12 @@ type Summary struct {
 	// Coverage is the share of attempts that gave a numeric output. A study's
 	// cell that was not attempted counts as one that gave none.
 	Coverage eval.Figure `json:"coverage"`
-	Warnings []Warning   `json:"warnings,omitempty"`
+	// TimeCoverage is the mean share of a window in which a forecast stood, under the pick [Window].
+	TimeCoverage eval.Figure `json:"time_coverage,omitzero"`
+	// LeadDays is the lead time, in a split [ByLead].
+	LeadDays eval.Figure `json:"lead_days,omitzero"`
+	Details
+	Warnings []Warning `json:"warnings,omitempty"`
 }
 
 // Summarize returns a summary of each group, in order of name. [Run] also returns their findings.
@@ -63,20 +68,17 @@ func (s SummarySpec) stored(summaries []Summary, basis Basis) (record.Body, erro
 }
 
 func (s SummarySpec) run(ctx context.Context, a *analyser) ([]Summary, Basis, error) {
+	if grouping, isByLead := s.WithoutLead(a.report); isByLead && !s.v1 {
+		s.Grouping = grouping
+		return s.runByLead(ctx, a)
+	}
 	t, err := a.tabulate(ctx, s.Grouping)
 	if err != nil {
 		return nil, Basis{}, err
 	}
-	z := summariser{analyser: a, table: t, pick: s.Pick}
-	if z.against, err = a.baseline(t, s.Baseline); err != nil {
-		return nil, Basis{}, err
-	}
-	summaries := make([]Summary, len(t.Groups))
-	if s.v1 {
-		return summaries, Basis{}, table.Each(ctx, len(summaries), func(i int) { summaries[i] = z.summarizeV1(t.Groups[i]) })
-	}
-	if err := table.Each(ctx, len(summaries), func(i int) { summaries[i], _ = z.summarize(t.Groups[i]) }); err != nil {
-		return nil, Basis{}, err
+	summaries, err := s.summarizeAll(ctx, a, t)
+	if err != nil || s.v1 {
+		return summaries, Basis{}, err
 	}
 	basis := a.basis(s.Baseline == Uniform && a.plan().fits(s.Grouping), groupsOf(t)...)
 	moved, err := a.meansMovedByCorrections(ctx, t, summaries)
@@ -84,19 +86,40 @@ func (s SummarySpec) run(ctx context.Context, a *analyser) ([]Summary, Basis, er
 	return summaries, basis, err
 }
 
+func (s SummarySpec) summarizeAll(ctx context.Context, a *analyser, t *table.Table) ([]Summary, error) {
+	z, err := a.newSummariser(t, s.Pick, s.Baseline)
+	if err != nil {
+		return nil, err
+	}
+	summaries := make([]Summary, len(t.Groups))
+	return summaries, table.Each(ctx, len(summaries), func(i int) {
+		if s.v1 {
+			summaries[i] = z.summarizeV1(t.Groups[i])
+		} else {
+			summaries[i], _ = z.summarize(t.Groups[i])
+		}
+	})
+}
+
 // A summariser summarises the groups of one table.
 type summariser struct {
 	*analyser
-	table   *table.Table
-	pick    Pick
-	against baselineFunc
+	table       *table.Table
+	pick        Pick
+	against     baselineFunc
+	mixesLevels bool
+}
+
+func (a *analyser) newSummariser(t *table.Table, pick Pick, baseline Baseline) (summariser, error) {
+	against, err := a.baseline(t, baseline)
+	return summariser{analyser: a, table: t, pick: pick, against: against, mixesLevels: mixesLevels(t.Set)}, err
 }
 
 // describe returns the part of a summary that every method shares.
 func (z *summariser) describe(g *table.Group, e estimate) Summary {
 	attempts := g.Scored + g.Unresolved + g.Excluded + g.Doubt(rowset.NotAttempted).Rows
 	return Summary{
-		Group:             describeGroup(g, z.pick),
+		Group:             describeGroup(z.table, g, z.pick),
 		Mean:              eval.FigureOf(e.Mean),
 		SE:                e.se,
 		Interval:          e.interval(),
@@ -112,7 +135,12 @@ func (z *summariser) summarize(g *table.Group) (s Summary, rare rarity) {
 	e := z.estimate(g.Points, &w)
 	z.withholdBeforeLook(&e, &w)
 	s = z.describe(g, e)
+	s.Details = detailsOf(z.table, g)
+	s.TimeCoverage = z.timeCoverage(g)
 	warnOfFewClusters(e, &w)
+	if z.mixesLevels && e.N > 0 {
+		warnOfMixedLevels(&w)
+	}
 	rare = z.rarityOf(z.table, g, e)
 	if s.Interval.given() && e.Mean+rare.rise > s.Interval[1].Value {
 		s.Interval[1].Value = e.Mean + rare.rise
@@ -132,6 +160,13 @@ func (z *summariser) summarize(g *table.Group) (s Summary, rare rarity) {
 	}
 	s.Warnings = w
 	return s, rare
+}
+
+func (z *summariser) timeCoverage(g *table.Group) eval.Figure {
+	if z.pick != Window {
+		return eval.Figure{}
+	}
+	return eval.FigureOf(z.mean(g.Revalue(func(int32) float64 { return 1 })))
 }
 
 // warnOfFewClusters says what few clusters do to a mean's interval. Losses are

@@ -41,7 +41,7 @@ func (a *analyser) rarityOf(t *table.Table, g *table.Group, e estimate) rarity {
 		return rarity{}
 	}
 	var q ledger.Question
-	worst := g.Revalue(func(i int32) float64 {
+	worst := t.Rescore(g, func(i int32) float64 {
 		row := &t.Rows[i]
 		t.Ledger.Read(row.Question, &q)
 		output := t.Output(row)
@@ -49,7 +49,7 @@ func (a *analyser) rarityOf(t *table.Table, g *table.Group, e estimate) rarity {
 		if answer == nil {
 			return row.Loss
 		}
-		return t.Rule.Loss(output, answer)
+		return t.Rule.Score(&q.Fields, output, answer)
 	})
 	cost := 0.0
 	for i, p := range g.Points {

@@ -49,16 +49,18 @@ func timelineOf(t *table.Table, g *table.Group, pick Pick) Timeline {
 		}
 	}
 	slices.SortFunc(dated, func(a, b datedLoss) int { return cmp.Or(a.at.Compare(b.at), cmp.Compare(a.Row, b.Row)) })
-	line := Timeline{Group: describeGroup(g, pick)}
+	line := Timeline{Group: describeGroup(t, g, pick)}
 	line.N = len(dated)
-	sum, n, shown := 0.0, 0, 0
+	weights := t.WeightsOf(len(dated), func(i int) int32 { return dated[i].Question })
+	var losses total
+	n, shown := 0, 0
 	for together := range table.Runs(dated, func(a, b datedLoss) bool { return a.at == b.at }) {
 		for _, p := range together {
-			sum += p.Value
+			losses.add(p.Value, weights.At(n))
+			n++
 		}
-		n += len(together)
 		if (n-shown)*maxSteps >= line.N || n == line.N {
-			line.Steps = append(line.Steps, Step{At: together[0].at.Earliest(), N: n, Mean: ratio(sum, float64(n))})
+			line.Steps = append(line.Steps, Step{At: together[0].at.Earliest(), N: n, Mean: losses.mean()})
 			shown = n
 		}
 	}

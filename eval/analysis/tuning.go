@@ -26,7 +26,7 @@ const (
 )
 
 // A TuningSpec says whose raw outputs to fit a [Shrinkage] to. The fit is by the
-// report's rule, and ignores any calibration that the outputs already had.
+// report's rule, and ignores weights and any calibration that the outputs already had.
 type TuningSpec struct {
 	Forecaster string `json:"forecaster"`
 	// ByCategory also fits each value of the tag "category" that has ten clusters.
@@ -66,7 +66,7 @@ func (TuningSpec) stored(tunings []Tuning, basis Basis) (record.Body, error) {
 }
 
 func (s TuningSpec) run(ctx context.Context, a *analyser) ([]Tuning, Basis, error) {
-	rows, err := a.tabulate(ctx, Grouping{Pick: All})
+	rows, err := table.New(ctx, a.rows, table.Spec{Pick: table.Pick{Kind: table.All}})
 	if err != nil {
 		return nil, Basis{}, err
 	}
@@ -86,7 +86,9 @@ func (s TuningSpec) run(ctx context.Context, a *analyser) ([]Tuning, Basis, erro
 	}
 	t.Calibration = t.fit(noFold)
 	t.validate()
-	return []Tuning{t.Tuning}, a.basis(false, member{name: s.Forecaster, table: rows, group: g}), nil
+	basis := a.basis(false, member{name: s.Forecaster, table: rows, group: g})
+	basis.Weighting = ""
+	return []Tuning{t.Tuning}, basis, nil
 }
 
 // grid holds the shrinkages to try, the mildest first so that it wins a tie.
@@ -143,11 +145,7 @@ func (t *tuner) gather(g *table.Group) {
 			t.Skipped++
 			continue
 		}
-		name := "question " + e.question.Fields.Key
-		if cluster := t.rows.ClusterName(p.Question); cluster != "" {
-			name = "cluster " + cluster
-		}
-		hash := record.Sum([]byte(name))
+		hash := t.rows.ClusterHash(p.Question)
 		byName[hash] = append(byName[hash], e)
 		t.N++
 	}
@@ -159,7 +157,7 @@ func (t *tuner) gather(g *table.Group) {
 }
 
 func (t *tuner) loss(e example, v shrink.Vector) float64 {
-	return t.rows.Rule.Loss(v.Output(e.question.Fields), e.question.Outcome.Answer)
+	return t.rows.Rule.Score(&e.question.Fields, v.Output(e.question.Fields), e.question.Outcome.Answer)
 }
 
 func (t *tuner) learn(cluster []example, fold int) {
@@ -231,7 +229,7 @@ func (t *tuner) validate() {
 			gains = append(gains, e.With(before-after))
 		}
 	}
-	gain := t.estimate(gains, new(warnings))
+	gain := estimateOf(table.EstimateOf(t.clusters, gains, nil), new(warnings))
 	t.Raw = eval.FigureOf(raw.Mean())
 	t.CrossValidated = eval.FigureOf(tuned.Mean())
 	t.Gain = eval.FigureOf(gain.Mean)

@@ -25,7 +25,7 @@ func pickWarningsV1(t *table.Table, g *table.Group, pick Pick) warnings {
 	if t.Spec.Pick.Kind == table.Lead && len(g.Points) > 0 {
 		return nil
 	}
-	return pickWarnings(t, g, pick)
+	return leftOutWarnings(t, g, pick)
 }
 
 func (z *summariser) summarizeV1(g *table.Group) Summary {
@@ -41,7 +41,8 @@ func (z *summariser) summarizeV1(g *table.Group) Summary {
 
 func (s CalibrationSpec) calibrateV1(t *table.Table, g *table.Group) Calibration {
 	w := pickWarningsV1(t, g, s.Pick)
-	c, bins := calibrationOf(describeGroup(g, s.Pick), eventsOf(t, g, &w), &w)
+	events := eventsOf(t, g, &w)
+	c, bins := calibrationOf(describeGroup(t, g, s.Pick), events, Bins{}.assignBins(events), &w)
 	for k := range c.Bins {
 		if bin := &c.Bins[k]; bin.N > 0 {
 			bin.Interval = wilson(bin.Frequency.Value, float64(bin.N))
@@ -54,7 +55,7 @@ func (s CalibrationSpec) calibrateV1(t *table.Table, g *table.Group) Calibration
 	return c
 }
 
-func noiseFloorV1(bins [binCount][]event, n int, seed uint32) float64 {
+func noiseFloorV1(bins [][]event, n int, seed uint32) float64 {
 	draws := floorDraws(n)
 	random := rand.NewPCG(uint64(seed), 1)
 	gaps := 0.0

@@ -8,6 +8,7 @@ import (
 	"slices"
 
 	"github.com/scorebook/scorebook/eval"
+	"github.com/scorebook/scorebook/eval/internal/rowset"
 	"github.com/scorebook/scorebook/eval/internal/table"
 	"github.com/scorebook/scorebook/store/record"
 )
@@ -77,7 +78,7 @@ func (t *test) explainWithheld() {
 // there is nothing to measure chance by.
 func (a *analyser) applyFloor(t *test, p *pairing) {
 	const rounding = 1e-12
-	floor := p.floor()
+	floor := p.floor(table.WeightsOf(a.rows, p.differences))
 	se := max(t.Jackknife, floor)
 	isBinary := a.rows.Ledger.Type(p.differences[0].Question) == record.Binary
 	switch {
@@ -110,7 +111,7 @@ func (t *test) noteUnequalClusters() {
 // floor returns the standard error that the forecasts on binary questions imply
 // if neither side is better. A question's difference is d₁ under yes and d₀
 // under no, and if its mean is zero then its variance is −d₀d₁.
-func (p *pairing) floor() float64 {
+func (p *pairing) floor(weights rowset.Weights) float64 {
 	gap := func(a, b []table.Cell, k int) float64 {
 		if x, y := a[p.inA[k]].Value, b[p.inB[k]].Value; x != y {
 			return x - y
@@ -122,15 +123,15 @@ func (p *pairing) floor() float64 {
 	for onQuestion := range table.Runs(p.differences, table.SameQuestion) {
 		var ifYes, ifNo float64
 		for range onQuestion {
-			ifYes += gap(yesA, yesB, k)
-			ifNo += gap(noA, noB, k)
+			ifYes += weights.At(k) * gap(yesA, yesB, k)
+			ifNo += weights.At(k) * gap(noA, noB, k)
 			k++
 		}
 		if product := ifYes * ifNo; product < 0 {
 			variance -= product
 		}
 	}
-	return math.Sqrt(variance) / float64(len(p.differences))
+	return math.Sqrt(variance) / table.TotalWeight(len(p.differences), weights)
 }
 
 // decideByHolm corrects the p-values of tests that are made together, and gives their verdicts.

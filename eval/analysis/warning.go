@@ -28,6 +28,10 @@ const (
 	NegativeLoss  WarningCode = "negative_loss"  // losses can be negative, so their ratios mean nothing
 	TooManyGroups WarningCode = "too_many"       // a leaderboard has too many groups to resample
 	BeforeLook    WarningCode = "before_look"    // the plan's time to look has not come
+	MixedLevels   WarningCode = "mixed_levels"   // the forecasts have different sets of levels
+	ResolvedEarly WarningCode = "resolved_early" // the pick time-average rewards exaggeration on these questions
+	Unweighted    WarningCode = "unweighted"     // a figure does not follow the report's weights
+	SiteDiffers   WarningCode = "site_differs"   // a tournament's scores differ from those in the site's export
 )
 
 type warnings []Warning

@@ -1,9 +1,11 @@
 package render
 
 import (
+	"cmp"
 	"encoding/json"
 	"fmt"
 	"maps"
+	"math"
 	"reflect"
 	"slices"
 	"strings"
@@ -97,11 +99,8 @@ func jsonUnless[N ~float64](value any) string {
 }
 
 func typeOf(output record.Output) string {
-	switch output.(type) {
-	case nil:
-		return ""
-	case record.Probability:
-		return "probability"
+	if form := rules.FormOf(output); form != "" || output == nil {
+		return string(form)
 	}
 	return strings.ToLower(reflect.TypeOf(output).Name())
 }
@@ -117,7 +116,7 @@ func joinIDs(ids []record.ID) string {
 // releasedColumns keep their places for programs that go by them.
 var releasedColumns = []column{
 	{"position", integerType, func(r *outputRow) cell { return number(float64(r.Position)) }},
-	textColumn("id", codeType, func(r *outputRow) string { return r.ID.String() }),
+	textColumn("id", codeType, func(r *outputRow) string { return idOf(r) }),
 	textColumn("question", textType, func(r *outputRow) string { return r.Question.Key }),
 	textColumn("cluster", textType, func(r *outputRow) string { return r.Question.Cluster }),
 	textColumn("category", textType, func(r *outputRow) string { return r.Tag("category") }),
@@ -138,7 +137,7 @@ var releasedColumns = []column{
 	{"loss", numberType, func(r *outputRow) cell { return numberIf(r.Status == rules.Scored, r.Loss) }},
 	booleanColumn("prospective", func(r *outputRow) bool { return r.Prospective }),
 	booleanColumn("fallback", func(r *outputRow) bool { return r.Forecast.Fallback }),
-	{"cost", numberType, costOf},
+	{"cost", numberType, func(r *outputRow) cell { return numberAt(r.Forecast.Cost) }},
 	{"latency_ms", numberType, latencyOf},
 }
 
@@ -149,7 +148,7 @@ var laterColumns = []column{
 	textColumn("forecaster_type", codeType, func(r *outputRow) string { return string(r.Forecast.ForecasterType) }),
 	textColumn("condition", textType, func(r *outputRow) string { return r.Forecast.Condition }),
 	textColumn("output_type", codeType, func(r *outputRow) string { return typeOf(r.Forecast.Output) }),
-	{"point", numberType, func(r *outputRow) cell { return numberIn[record.Point](r.Forecast.Output) }},
+	{"point", numberType, func(r *outputRow) cell { return pointOf(r.Forecast.Output) }},
 	{"lower", numberType, func(r *outputRow) cell { return endOf(r, func(i record.Interval) float64 { return i.Lower }) }},
 	{"upper", numberType, func(r *outputRow) cell { return endOf(r, func(i record.Interval) float64 { return i.Upper }) }},
 	textColumn("narrative", textType, narrativeOf),
@@ -161,10 +160,14 @@ var laterColumns = []column{
 	textColumn("outcome_evidence", codeType, func(r *outputRow) string { return joinIDs(r.outcome().Evidence) }),
 	textColumn("meaning", codeType, func(r *outputRow) string { return r.Forecast.Question.String() }),
 	textColumn("question_type", codeType, func(r *outputRow) string { return r.Question.Type.String() }),
-	textColumn("labels", codeType, labelsOf),
+	textColumn("labels", codeType, func(r *outputRow) string { return listOf(r.Question.Labels) }),
 	textColumn("text", textType, func(r *outputRow) string { return r.Question.Text }),
 	textColumn("resolution_rule", textType, func(r *outputRow) string { return r.Question.ResolutionRule }),
 	textColumn("resolution_source", textType, func(r *outputRow) string { return r.Question.ResolutionSource }),
+	textColumn("order", codeType, func(r *outputRow) string { return listOf(r.Question.Order) }),
+	{"level", numberType, levelOf},
+	{"weight", numberType, func(r *outputRow) cell { return numberAt(r.Question.Weight) }},
+	{"members", integerType, func(r *outputRow) cell { return numberIf(r.Members > 0, float64(r.Members)) }},
 }
 
 var timestampColumns = []column{
@@ -173,6 +176,10 @@ var timestampColumns = []column{
 	timeColumn("period_end", timestampType, func(r *outputRow) record.Time { return r.Question.PeriodEnd }),
 	timeColumn("deadline", timestampType, func(r *outputRow) record.Time { return r.Question.Deadline }),
 	timeColumn("grading_deadline", timestampType, func(r *outputRow) record.Time { return r.Question.GradingDeadline }),
+	timeColumn("opens_at", timestampType, func(r *outputRow) record.Time { return r.Question.OpensAt }),
+	timeColumn("spot_at", timestampType, func(r *outputRow) record.Time { return r.Question.SpotAt }),
+	timeColumn("expires_at", timestampType, func(r *outputRow) record.Time { return r.Forecast.ExpiresAt }),
+	timeColumn("closed_at", timestampType, func(r *outputRow) record.Time { return r.outcome().ClosedAt }),
 }
 
 var dateOnlyColumn = textColumn("date_only", codeType, func(r *outputRow) string {
@@ -193,11 +200,38 @@ func explainAll(r *outputRow) string {
 	return strings.Join(details, "; ")
 }
 
-func costOf(r *outputRow) cell {
-	if r.Forecast.Cost == nil {
+func idOf(r *outputRow) string {
+	if r.ID.IsZero() {
+		return ""
+	}
+	return r.ID.String()
+}
+
+func numberAt(x *float64) cell {
+	if x == nil {
 		return cell{}
 	}
-	return number(*r.Forecast.Cost)
+	return number(*x)
+}
+
+func pointOf(output record.Output) cell {
+	return cmp.Or(numberIn[record.Point](output), numberIn[record.Mean](output), numberIn[record.Median](output))
+}
+
+func levelOf(r *outputRow) cell {
+	interval, hasLevel := r.Forecast.Output.(record.CentralInterval)
+	return numberIf(hasLevel, interval.Level)
+}
+
+// componentColumn holds one of the rule's components, for each scored row.
+func componentColumn(c rules.Component) column {
+	return column{"component." + c.Name, numberType, func(r *outputRow) cell {
+		if r.Status != rules.Scored {
+			return cell{}
+		}
+		x := c.Of(*r.Question, r.Forecast.Output, r.Outcome.Answer)
+		return numberIf(!math.IsNaN(x), x)
+	}}
 }
 
 func latencyOf(r *outputRow) cell {
@@ -208,6 +242,9 @@ func latencyOf(r *outputRow) cell {
 }
 
 func endOf(r *outputRow, end func(record.Interval) float64) cell {
+	if central, hasLevel := r.Forecast.Output.(record.CentralInterval); hasLevel {
+		return number(end(record.Interval{Lower: central.Lower, Upper: central.Upper}))
+	}
 	interval, isInterval := r.Forecast.Output.(record.Interval)
 	return numberIf(isInterval, end(interval))
 }
@@ -223,15 +260,15 @@ func errorOf(r *outputRow) string {
 	return string(abstention) + string(failure)
 }
 
-func labelsOf(r *outputRow) string {
-	if len(r.Question.Labels) == 0 {
+func listOf(labels []string) string {
+	if len(labels) == 0 {
 		return ""
 	}
-	text, _ := json.Marshal(r.Question.Labels) // Strings always have a JSON form.
+	text, _ := json.Marshal(labels) // Strings always have a JSON form.
 	return string(text)
 }
 
-// columnsOf returns a report's columns: those that all have, and then its tags.
+// columnsOf returns a report's columns: those that all have, and then its rule's components and its tags.
 func columnsOf(report *eval.Report) ([]column, error) {
 	rows := table.RowsOf(report)
 	ofForecasts, ofQuestions := record.Tags{}, record.Tags{}
@@ -246,6 +283,9 @@ func columnsOf(report *eval.Report) ([]column, error) {
 		}
 	}
 	columns := slices.Concat(releasedColumns, laterColumns, timestampColumns, []column{dateOnlyColumn})
+	for _, c := range rows.Rule.Components {
+		columns = append(columns, componentColumn(c))
+	}
 	for _, name := range slices.Sorted(maps.Keys(ofForecasts)) {
 		columns = append(columns, textColumn("tag."+name, textType, func(r *outputRow) string { return r.Forecast.Tags[name] }))
 	}

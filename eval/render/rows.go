@@ -5,12 +5,15 @@ package render
 
 import (
 	"bufio"
+	"cmp"
 	"context"
 	"fmt"
 	"io"
 
 	"github.com/scorebook/scorebook/eval"
 	"github.com/scorebook/scorebook/eval/analysis"
+	"github.com/scorebook/scorebook/eval/internal/rowset"
+	"github.com/scorebook/scorebook/eval/internal/table"
 	"github.com/scorebook/scorebook/store"
 )
 
@@ -30,7 +33,7 @@ func Rows(ctx context.Context, w io.Writer, report *eval.Report, format RowForma
 	return RowsWithPick(ctx, w, report, format, analysis.Latest)
 }
 
-// RowsWithPick writes every row of a report, with its status, reasons and loss,
+// RowsWithPick writes every row of a report and of its aggregates, with its status, reasons and loss,
 // every field of its records, and whether the pick uses it. doc/rows.md lists the columns.
 func RowsWithPick(ctx context.Context, w io.Writer, report *eval.Report, format RowFormat, pick analysis.Pick) error {
 	newWriter := rowWriters[format]
@@ -41,43 +44,55 @@ func RowsWithPick(ctx context.Context, w io.Writer, report *eval.Report, format 
 	if err != nil {
 		return err
 	}
-	weights, err := pickWeights(ctx, report, pick)
+	rows, weights, err := pickWeights(ctx, report, pick)
 	if err != nil {
 		return err
 	}
 	buffered := bufio.NewWriterSize(w, 64<<10)
 	out := newWriter(buffered, columns)
 	cells := make([]cell, len(columns))
-	total := report.Counts.Candidates
+	total := len(rows.Rows)
 	var row outputRow
 	for i := range total {
-		row = outputRow{Row: report.Row(i), weight: weights[i]}
-		for k, c := range columns {
-			cells[k] = c.of(&row)
-		}
-		if err := out.write(cells); err != nil {
-			return err
-		}
 		if done := i + 1; done%4096 == 0 || done == total {
 			store.Progress{Task: "writing rows", Done: int64(done), Total: int64(total)}.Report(ctx)
 			if err := ctx.Err(); err != nil {
 				return err
 			}
 		}
+		if rows.Rows[i].Marks.Has(rowset.NotAttempted) {
+			continue
+		}
+		row = outputRow{Row: table.Show(report, rows, i), weight: weights[i]}
+		for k, c := range columns {
+			cells[k] = c.of(&row)
+		}
+		if err := out.write(cells); err != nil {
+			return err
+		}
 	}
-	if err := out.finish(); err != nil {
+	if err := cmp.Or(rows.RuleFault(), out.finish()); err != nil {
 		return err
 	}
 	return buffered.Flush()
 }
 
-func pickWeights(ctx context.Context, report *eval.Report, pick analysis.Pick) ([]float64, error) {
+// pickWeights returns the report's rows with those of its aggregates, and each one's weight in its forecaster's mean.
+func pickWeights(ctx context.Context, report *eval.Report, pick analysis.Pick) (*rowset.Set, []float64, error) {
 	groups, err := analysis.PickRows(ctx, report, analysis.Grouping{Pick: pick})
-	weights := make([]float64, report.Counts.Candidates)
+	if err != nil {
+		return nil, nil, err
+	}
+	parsed, _ := table.ParsePick(string(pick)) // It has just been used.
+	rows, err := table.Aggregated(ctx, report, table.RowsOf(report), parsed)
+	if err != nil {
+		return nil, nil, err
+	}
+	weights := make([]float64, len(rows.Rows))
 	for _, group := range groups {
 		for i, weight := range group.Rows() {
 			weights[i] = weight
 		}
 	}
-	return weights, err
+	return rows, weights, nil
 }

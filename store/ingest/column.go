@@ -25,7 +25,15 @@ const (
 	colGrading
 	colPeriodStart
 	colPeriodEnd
+	colOpensAt
+	colWeight
+	colOrder
 	colLabel
+	colQuantileLevel
+	colDraw
+	colThreshold
+	colValue
+	colLevel
 	colPoint
 	colLower
 	colUpper
@@ -41,6 +49,7 @@ const (
 	colCondition
 	colIssued
 	colCutoff
+	colExpiresAt
 	colCost
 	colLatency
 	colFallback
@@ -56,6 +65,7 @@ const (
 	ofQuestion
 	ofOutput
 	ofForecast // other than its output
+	ofSeries   // it tells apart the rows of one forecast in a long table
 
 	isTime
 	isNumber
@@ -69,37 +79,46 @@ var columns = [fieldCount]struct {
 	traits trait
 	names  []string // its own, then its synonyms
 }{
-	colQuestion:    {0, []string{"question", "question_id", "question_key", "qid", "task_id"}},
-	colOutcome:     {ofOutcome, []string{"outcome", "observed", "resolution", "y", "actual", "resolved_to", "y_true"}},
-	colKnownAt:     {ofOutcome | isTime, []string{"known_at", "resolved_at"}},
-	colText:        {ofQuestion, []string{"text", "question_text"}},
-	colRule:        {ofQuestion, []string{"resolution_rule", "resolution_criteria"}},
-	colSource:      {ofQuestion | onlyIfMapped, []string{"resolution_source"}},
-	colCluster:     {ofQuestion, []string{"cluster"}},
-	colCategory:    {ofQuestion, []string{"category"}},
-	colDeadline:    {ofQuestion | isTime, []string{"deadline", "forecast_deadline"}},
-	colGrading:     {ofQuestion | isTime, []string{"grading_deadline"}},
-	colPeriodStart: {ofQuestion | isTime, []string{"period_start"}},
-	colPeriodEnd:   {ofQuestion | isTime, []string{"period_end"}},
-	colLabel:       {0, []string{"label", "predicted_label"}},
-	colPoint:       {ofOutput | isNumber | isEstimate, []string{"point"}},
-	colLower:       {ofOutput | isNumber | isEstimate, []string{"lower"}},
-	colUpper:       {ofOutput | isNumber | isEstimate, []string{"upper"}},
-	colProbability: {ofOutput | isNumber, []string{"probability", "predicted", "prob", "p", "prediction", "forecast", "p_yes", "y_prob"}},
-	colNarrative:   {ofOutput, []string{"narrative"}},
-	colStatus:      {ofOutput, []string{"status"}},
-	colError:       {ofOutput, []string{"error"}},
-	colForecaster:  {ofForecast, []string{"forecaster", "model", "forecaster_id", "user_id"}},
-	colFamily:      {ofForecast, []string{"family"}},
-	colType:        {ofForecast, []string{"forecaster_type"}},
-	colRun:         {ofForecast, []string{"run"}},
-	colSample:      {ofForecast, []string{"sample", "sample_id"}},
-	colCondition:   {ofForecast, []string{"condition"}},
-	colIssued:      {ofForecast | isTime, []string{"issued_at", "issued", "issue_time", "forecast_date"}},
-	colCutoff:      {ofForecast | isTime, []string{"cutoff", "information_cutoff"}},
-	colCost:        {ofForecast | isNumber, []string{"cost"}},
-	colLatency:     {ofForecast | isNumber, []string{"latency_ms"}},
-	colFallback:    {ofForecast | onlyIfMapped, []string{"fallback", "imputed"}},
+	colQuestion:      {0, []string{"question", "question_id", "question_key", "qid", "task_id"}},
+	colOutcome:       {ofOutcome, []string{"outcome", "observed", "resolution", "y", "actual", "resolved_to", "y_true"}},
+	colKnownAt:       {ofOutcome | isTime, []string{"known_at", "resolved_at"}},
+	colText:          {ofQuestion, []string{"text", "question_text"}},
+	colRule:          {ofQuestion, []string{"resolution_rule", "resolution_criteria"}},
+	colSource:        {ofQuestion | onlyIfMapped, []string{"resolution_source"}},
+	colCluster:       {ofQuestion, []string{"cluster"}},
+	colCategory:      {ofQuestion, []string{"category"}},
+	colDeadline:      {ofQuestion | isTime, []string{"deadline", "forecast_deadline"}},
+	colGrading:       {ofQuestion | isTime, []string{"grading_deadline"}},
+	colPeriodStart:   {ofQuestion | isTime, []string{"period_start"}},
+	colPeriodEnd:     {ofQuestion | isTime, []string{"period_end"}},
+	colOpensAt:       {ofQuestion | isTime | onlyIfMapped, []string{"opens_at"}},
+	colWeight:        {ofQuestion | isNumber | onlyIfMapped, []string{"weight"}},
+	colOrder:         {ofQuestion | onlyIfMapped, []string{"order"}},
+	colQuantileLevel: {ofSeries | onlyIfMapped, []string{"quantile_level"}},
+	colDraw:          {ofSeries | onlyIfMapped, []string{"draw"}},
+	colThreshold:     {ofSeries | isNumber | onlyIfMapped, []string{"threshold"}},
+	colValue:         {ofOutput | isNumber | isEstimate | onlyIfMapped, []string{"value"}},
+	colLevel:         {ofOutput | isNumber | onlyIfMapped, []string{"level"}},
+	colExpiresAt:     {ofForecast | isTime | onlyIfMapped, []string{"expires_at"}},
+	colLabel:         {0, []string{"label", "predicted_label"}},
+	colPoint:         {ofOutput | isNumber | isEstimate, []string{"point"}},
+	colLower:         {ofOutput | isNumber | isEstimate, []string{"lower"}},
+	colUpper:         {ofOutput | isNumber | isEstimate, []string{"upper"}},
+	colProbability:   {ofOutput | isNumber, []string{"probability", "predicted", "prob", "p", "prediction", "forecast", "p_yes", "y_prob"}},
+	colNarrative:     {ofOutput, []string{"narrative"}},
+	colStatus:        {ofOutput, []string{"status"}},
+	colError:         {ofOutput, []string{"error"}},
+	colForecaster:    {ofForecast, []string{"forecaster", "model", "forecaster_id", "user_id"}},
+	colFamily:        {ofForecast, []string{"family"}},
+	colType:          {ofForecast, []string{"forecaster_type"}},
+	colRun:           {ofForecast, []string{"run"}},
+	colSample:        {ofForecast, []string{"sample", "sample_id"}},
+	colCondition:     {ofForecast, []string{"condition"}},
+	colIssued:        {ofForecast | isTime, []string{"issued_at", "issued", "issue_time", "forecast_date"}},
+	colCutoff:        {ofForecast | isTime, []string{"cutoff", "information_cutoff"}},
+	colCost:          {ofForecast | isNumber, []string{"cost"}},
+	colLatency:       {ofForecast | isNumber, []string{"latency_ms"}},
+	colFallback:      {ofForecast | onlyIfMapped, []string{"fallback", "imputed"}},
 }
 
 func (f field) String() string { return columns[f].names[0] }

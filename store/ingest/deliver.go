@@ -25,6 +25,8 @@ type parsedRow struct {
 	isForecast          bool
 	forecast            record.Forecast
 	remarks             string
+	entry               entry // in a long table
+	hasEntry            bool
 }
 
 // deliver parses on one core while it stores on another.
@@ -79,6 +81,9 @@ func (t *table) deliver() error {
 	if err := t.pending.flush(t.im); err != nil {
 		return err
 	}
+	if err := t.long.flush(t.im); err != nil {
+		return err
+	}
 	return t.finish()
 }
 
@@ -102,7 +107,10 @@ func (t *table) parse(p *parser, skip string, row *parsedRow) {
 		if t.layout.has(ofOutput) {
 			row.remarks = p.forecast(&row.forecast)
 			row.isForecast = v[colForecaster] != ""
-			if !row.isForecast && row.forecast.Output != nil {
+			if t.layout.has(ofSeries) {
+				row.entry, row.hasEntry = p.entry()
+			}
+			if !row.isForecast && (row.forecast.Output != nil || row.hasEntry) {
 				p.fail(colForecaster, errors.New("the row has a forecast and no forecaster"))
 			}
 		}
@@ -169,6 +177,11 @@ func (t *table) apply(p *parser, row *parsedRow, last **question) (err error) {
 	}
 	switch {
 	case !row.isForecast:
+		return nil
+	case row.hasEntry:
+		return t.long.add(q, row)
+	case t.layout.has(ofSeries) && row.forecast.Output == nil:
+		im.account.Skipped["part of a forecast that has no value"]++
 		return nil
 	case row.label != "" && q.labels != nil:
 		return t.pending.add(im, q, row)

@@ -99,6 +99,7 @@ type filter struct {
 	Derive  []string `json:"derive,omitempty"`
 	Rows    int      `json:"rows"`
 	LeftOut int      `json:"left_out"`
+	Skipped string   `json:"skipped,omitempty"` // why the whole file was left out
 }
 
 // recordFilter puts the table's expressions in the log, once for each content that they are run on.

@@ -1,7 +1,9 @@
 package ingest
 
 import (
+	"cmp"
 	"maps"
+	"slices"
 
 	"github.com/scorebook/scorebook/store/record"
 )
@@ -47,6 +49,14 @@ func fillQuestion(into, from *record.Question) (clash string) {
 	fill(&f, "period_end", &into.PeriodEnd, from.PeriodEnd)
 	fill(&f, "deadline", &into.Deadline, from.Deadline)
 	fill(&f, "grading_deadline", &into.GradingDeadline, from.GradingDeadline)
+	fill(&f, "opens_at", &into.OpensAt, from.OpensAt)
+	fill(&f, "spot_at", &into.SpotAt, from.SpotAt)
+	fillPointer(&f, "weight", &into.Weight, from.Weight)
+	if into.Order == nil {
+		into.Order = from.Order
+	} else if from.Order != nil && !slices.Equal(into.Order, from.Order) {
+		f.clash = cmp.Or(f.clash, "order")
+	}
 	fill(&f, "cluster", &into.Cluster, from.Cluster)
 	f.tags(&into.Tags, from.Tags)
 	return f.clash
@@ -63,6 +73,7 @@ func fillForecast(into, from *record.Forecast) (clash string) {
 	fill(&f, "forecaster_type", &into.ForecasterType, from.ForecasterType)
 	fill(&f, "family", &into.Family, from.Family)
 	fill(&f, "cutoff", &into.Cutoff, from.Cutoff)
+	fill(&f, "expires_at", &into.ExpiresAt, from.ExpiresAt)
 	fillPointer(&f, "cost", &into.Cost, from.Cost)
 	fillPointer(&f, "latency_ms", &into.Latency, from.Latency)
 	f.tags(&into.Tags, from.Tags)

@@ -45,8 +45,10 @@ func flagsOf(o *Options) flagSet {
 			flags[flag] = harmless
 		}
 	}
-	if o.Sheet != "" {
-		flags["--sheet"] = needsFile
+	for flag, given := range map[string]bool{"--sheet": o.Sheet != "", "--vintage": !o.Vintage.IsZero(), "--skip-bad-files": o.SkipBadFiles} {
+		if given {
+			flags[flag] = needsFile
+		}
 	}
 	if wide := o.wideFlag(); wide != "" {
 		flags[wide] = needsFile

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"io"
 	"slices"
 
 	"golang.org/x/text/encoding"
@@ -31,8 +32,8 @@ type importer struct {
 	flags    flagSet
 
 	files   []*file
-	readers []reader      // one for each file
-	logs    []*store.Book // the exports among them, restored
+	readers []reader    // one for each file
+	closers []io.Closer // what readers hold open
 	batch   *store.Batch
 	account Account
 	refusal RefusedError
@@ -42,6 +43,9 @@ type importer struct {
 	order     []*question      // in which they were first named
 	rounds    map[string]place // those of ForecastBench whose resolution sets were read
 	met       map[int64]uint64 // a bit for the position of each stored forecast that a row has matched
+
+	readsMetaculus     bool
+	metaculusQuestions map[string]*metaculusQuestion
 
 	// These hold the keys of questions that there is something to say about.
 	formerOutcomes, lackingLabels []string
@@ -59,6 +63,7 @@ func newImporter(ctx context.Context, opts Options) (*importer, error) {
 		ctx: ctx, opts: opts, encoding: textEncoding, mapped: opts.mappedHeaders(), flags: flagsOf(&opts),
 		account:   Account{Skipped: map[string]int{}, Changes: []Change{}, Missing: []string{}, Notes: []string{}, Warnings: []string{}, Cautions: []string{}},
 		questions: map[string]*question{}, rounds: map[string]place{}, met: map[int64]uint64{},
+		metaculusQuestions: map[string]*metaculusQuestion{},
 	}
 	im.opts.Zone = plainZone(opts.Zone)
 	return im, nil
@@ -68,10 +73,10 @@ func (im *importer) close() {
 	for _, f := range im.files {
 		f.close()
 	}
-	for _, book := range im.logs {
-		_ = book.Close() // It is temporary.
+	for _, c := range im.closers {
+		_ = c.Close() // It is temporary, or was only read.
 	}
-	im.files, im.logs = nil, nil
+	im.files, im.closers = nil, nil
 }
 
 // prepare does all that needs no store, before the write begins.
@@ -81,6 +86,7 @@ func (im *importer) prepare(sources []Source) error {
 			return err
 		}
 	}
+	im.readsMetaculus = im.findMetaculus()
 	for _, f := range im.files {
 		r, err := im.readerOf(f)
 		if err != nil {
@@ -98,6 +104,12 @@ func (im *importer) prepare(sources []Source) error {
 }
 
 func (im *importer) readerOf(f *file) (reader, error) {
+	if f.isHub {
+		if im.opts.Format != "" {
+			return nil, place{file: f}.fault("--format says %s, and this is a hub", im.opts.Format)
+		}
+		return newHub(im, f)
+	}
 	format, err := f.sniff(im.ctx, im.mapped)
 	if err != nil {
 		return nil, err

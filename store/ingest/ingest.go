@@ -1,6 +1,6 @@
 // Package ingest turns the files that people have into records: tables (CSV,
-// JSON, Parquet and xlsx, packed or not), the files of ForecastBench and Prophet
-// Arena, and the exports of other logs. doc/files.md describes them.
+// JSON, Parquet and xlsx, packed or not), forecast hubs, the files of ForecastBench,
+// Prophet Arena and Metaculus, and the exports of other logs. doc/files.md describes them.
 //
 // Importing is safe to repeat. Rows are compared with the current value of
 // their slots, so the same file again appends nothing, and a changed row is
@@ -17,6 +17,7 @@ import (
 	"time"
 
 	"github.com/scorebook/scorebook/store"
+	"github.com/scorebook/scorebook/store/record"
 )
 
 // Options say how to read files, and what to do about changes. The zero value
@@ -45,6 +46,12 @@ type Options struct {
 	Forecasters []string
 	// Sheet names the sheet of a workbook that has several.
 	Sheet string
+
+	// Vintage takes a hub's outcomes from the last snapshot of its time series up
+	// to that date, in place of its oracle output.
+	Vintage record.Time
+	// SkipBadFiles goes on without those of a hub's forecast files that cannot be read, and records each.
+	SkipBadFiles bool
 
 	// Correct is a reason. With it, rows that differ from the store become corrections.
 	Correct string

@@ -43,6 +43,7 @@ type layout struct {
 	explicit [fieldCount]bool // whether an option chose the origin
 	given    []field          // those that have one
 	traits   trait            // of those
+	seriesBy field            // in a long table, what tells the rows of one forecast apart
 
 	questionTags, forecastTags map[string]origin
 }

@@ -24,7 +24,7 @@ func newOtherLog(im *importer, f *file) (*otherLog, error) {
 	if err != nil {
 		return nil, err
 	}
-	im.logs = append(im.logs, book)
+	im.closers = append(im.closers, book)
 	err = book.Restore(im.ctx, f.text(im.ctx))
 	if errors.Is(err, store.ErrDamaged) {
 		return nil, place{file: f}.fault("the export does not verify: %v", err)
@@ -119,7 +119,7 @@ func (l *otherLog) deliverOne(state store.State, at place) error {
 		f.Evidence = evidence
 		return l.im.forecast(q, &f, "", at)
 	}
-	return q.answer(outcome{answer: o.Answer, knownAt: o.KnownAt, evidence: evidence, at: at})
+	return q.answer(outcome{answer: o.Answer, knownAt: o.KnownAt, closedAt: o.ClosedAt, evidence: evidence, at: at})
 }
 
 // skipWithdrawn warns if an earlier import brought a forecast that the other log has withdrawn since.

@@ -16,6 +16,7 @@ import (
 type outcome struct {
 	answer   record.Answer // nil if they give only a known-at
 	knownAt  record.Time
+	closedAt record.Time
 	at       place
 	text     string // of the answer, so that a repeat need not be read again
 	evidence []record.ID
@@ -58,7 +59,7 @@ func (im *importer) reconcileOutcome(q *question) (err error) {
 	if q.id.IsZero() {
 		return nil
 	}
-	said := record.Outcome{Question: q.id, Answer: q.outcome.answer, KnownAt: q.outcome.knownAt, Evidence: q.outcome.evidence}
+	said := record.Outcome{Question: q.id, Answer: q.outcome.answer, KnownAt: q.outcome.knownAt, ClosedAt: q.outcome.closedAt, Evidence: q.outcome.evidence}
 	var state store.State
 	if !q.fresh {
 		if state, err = im.batch.Current(record.SlotOf(said)); err != nil {
@@ -83,6 +84,7 @@ func (im *importer) reconcileOutcome(q *question) (err error) {
 		said.Answer = stored.Answer
 	}
 	said.KnownAt = cmp.Or(said.KnownAt, stored.KnownAt)
+	said.ClosedAt = cmp.Or(said.ClosedAt, stored.ClosedAt)
 	if reflect.DeepEqual(said.Answer, stored.Answer) {
 		said.Evidence = stored.Evidence
 	}

@@ -78,7 +78,7 @@ func (p *parser) time(f field) record.Time {
 		p.fail(f, p.unreadableTime(f, err))
 		return t
 	}
-	if t.IsDay() && p.opts.Zone != time.UTC && (f == colDeadline || f == colGrading) {
+	if t.IsDay() && p.opts.Zone != time.UTC && (f == colDeadline || f == colGrading || f == colExpiresAt) {
 		t = endOfDay(t, p.opts.Zone)
 	}
 	if p.times[f] == nil {
@@ -163,17 +163,34 @@ func (p *parser) question() record.Question {
 		Key: p.values[colQuestion], Text: p.word(colText), ResolutionRule: p.word(colRule), ResolutionSource: p.word(colSource),
 		Cluster: p.values[colCluster], Tags: readTags(p.layout.questionTags, p.cells),
 		Deadline: p.time(colDeadline), GradingDeadline: p.time(colGrading), PeriodStart: p.time(colPeriodStart), PeriodEnd: p.time(colPeriodEnd),
+		OpensAt: p.time(colOpensAt), Weight: p.number(colWeight), Order: p.order(),
 	}
 	if category := p.values[colCategory]; category != "" {
 		new(filler).tags(&q.Tags, record.Tags{"category": category})
 	}
-	if label := p.values[colLabel]; label != "" {
+	q.Labels = q.Order
+	if label := p.values[colLabel]; label != "" && q.Order == nil {
 		q.Labels = []string{label}
 	}
-	if !cell.Missing(p.values[colPoint]) || !cell.Missing(p.values[colLower]) {
+	if p.layout.has(ofSeries) || !cell.Missing(p.values[colPoint]) || !cell.Missing(p.values[colLower]) {
 		q.Type = record.Numeric
 	}
 	return q
+}
+
+// order reads labels from the least to the greatest: a JSON list, or names with commas between.
+func (p *parser) order() (labels []string) {
+	s := p.word(colOrder)
+	if s == "" {
+		return nil
+	}
+	if labels = labelsIn(s); len(labels) == 1 {
+		labels = strings.Split(s, ",")
+	}
+	for i, label := range labels {
+		labels[i] = strings.Clone(strings.TrimSpace(label))
+	}
+	return labels
 }
 
 // forecast fills in f, and returns what the row says beside its one output.
@@ -181,7 +198,8 @@ func (p *parser) forecast(f *record.Forecast) (remarks string) {
 	v := &p.values
 	*f = record.Forecast{
 		Forecaster: v[colForecaster], Family: v[colFamily], Run: v[colRun], Sample: v[colSample], Condition: p.word(colCondition),
-		IssuedAt: p.time(colIssued), Cutoff: p.time(colCutoff), Cost: p.number(colCost), Tags: readTags(p.layout.forecastTags, p.cells),
+		IssuedAt: p.time(colIssued), Cutoff: p.time(colCutoff), ExpiresAt: p.time(colExpiresAt),
+		Cost: p.number(colCost), Tags: readTags(p.layout.forecastTags, p.cells),
 	}
 	if !cell.Missing(v[colType]) {
 		f.ForecasterType = record.ForecasterType(strings.ToLower(v[colType]))
@@ -219,6 +237,17 @@ func latencyOf(milliseconds float64) *time.Duration {
 	return new(time.Duration(math.Round(milliseconds * float64(time.Millisecond))))
 }
 
+func (p *parser) interval(lower, upper float64) record.Output {
+	if cell.Missing(p.values[colLevel]) {
+		return record.Interval{Lower: lower, Upper: upper}
+	}
+	level, err := cell.Fraction(p.values[colLevel], false)
+	if err != nil || level <= 0 || level >= 1 {
+		p.fail(colLevel, errors.New("write an interval's level like 0.9 or 90%"))
+	}
+	return record.CentralInterval{Lower: lower, Upper: upper, Level: level}
+}
+
 // output returns the row's most precise output, and the column that gave it.
 func (p *parser) output() (record.Output, field) {
 	probability, given := p.probability()
@@ -239,7 +268,7 @@ func (p *parser) output() (record.Output, field) {
 	case given:
 		return record.Probability(probability), colProbability
 	case lower != nil:
-		return record.Interval{Lower: *lower, Upper: *upper}, colLower
+		return p.interval(*lower, *upper), colLower
 	case point != nil:
 		return record.Point(*point), colPoint
 	case status == "abstained":

@@ -56,6 +56,9 @@ func (s *scoredRows) each(visit func(row *scoredRow, skip string) error) error {
 				skip = cmp.Or(skip, "row that is "+reason)
 			}
 		}
+		if row.code("members") != "" {
+			skip = cmp.Or(skip, "row of an aggregate")
+		}
 		if skip == "" {
 			row.fault = p.fault
 		}
@@ -173,6 +176,7 @@ func (r *scoredRow) question() record.Question {
 		Key: r.text("question"), Labels: decoded[[]string](r, "labels"), Cluster: r.text("cluster"), Tags: r.tags(questionTagPrefix),
 		Text: r.text("text"), ResolutionRule: r.text("resolution_rule"), ResolutionSource: r.text("resolution_source"),
 		PeriodStart: r.time("period_start"), PeriodEnd: r.time("period_end"), Deadline: r.time("deadline"), GradingDeadline: r.time("grading_deadline"),
+		Order: decoded[[]string](r, "order"), OpensAt: r.time("opens_at"), SpotAt: r.time("spot_at"), Weight: r.number("weight"),
 	}
 	if kind := r.code("question_type"); kind != record.Binary.String() {
 		q.Type = record.QuestionType(kind)
@@ -187,7 +191,7 @@ func (r *scoredRow) forecast() record.Forecast {
 	f := record.Forecast{
 		Forecaster: r.text("forecaster"), ForecasterType: record.ForecasterType(r.code("forecaster_type")),
 		Run: r.text("run"), Sample: r.text("sample"), Condition: r.text("condition"), IssuedAt: r.time("issued_at"), Cutoff: r.time("cutoff"),
-		Output: r.output(""), Raw: r.output("raw_"), Cost: r.number("cost"), Tags: r.tags(tagPrefix),
+		ExpiresAt: r.time("expires_at"), Output: r.output(""), Raw: r.output("raw_"), Cost: r.number("cost"), Tags: r.tags(tagPrefix),
 	}
 	if family := r.text("family"); family != f.Forecaster {
 		f.Family = family
@@ -211,6 +215,18 @@ func (r *scoredRow) output(prefix string) record.Output {
 		return decoded[record.Point](r, name)
 	case "interval":
 		return decoded[record.Interval](r, name)
+	case "quantiles":
+		return decoded[record.Quantiles](r, name)
+	case "draws":
+		return decoded[record.Draws](r, name)
+	case "cdf":
+		return decoded[record.CDF](r, name)
+	case "central_interval":
+		return decoded[record.CentralInterval](r, name)
+	case "mean":
+		return decoded[record.Mean](r, name)
+	case "median":
+		return decoded[record.Median](r, name)
 	case "narrative":
 		return decoded[record.Narrative](r, name)
 	case "abstention":
@@ -225,12 +241,14 @@ func (r *scoredRow) output(prefix string) record.Output {
 }
 
 func (r *scoredRow) outcome() outcome {
-	said := outcome{knownAt: r.time("known_at"), at: r.at}
+	said := outcome{knownAt: r.time("known_at"), closedAt: r.time("closed_at"), at: r.at}
 	switch x := r.number("outcome"); {
 	case x != nil:
 		said.answer = record.Number(*x)
 	case strings.HasPrefix(r.code("answer"), "["):
 		said.answer = decoded[record.Labels](r, "answer")
+	case strings.HasPrefix(r.code("answer"), "{"):
+		said.answer = decoded[record.Range](r, "answer")
 	case r.code("answer") != "":
 		said.answer = decoded[record.Void](r, "answer")
 	}

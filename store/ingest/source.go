@@ -26,7 +26,7 @@ type Source struct {
 	reader io.Reader
 }
 
-// File returns the source at path.
+// File returns the source at path: a file, or the folder of a hub or of Metaculus's export.
 func File(path string) Source { return Source{name: path} }
 
 // Reader returns a source that goes by name in messages. It is copied to a
@@ -39,6 +39,7 @@ type file struct {
 	content   *os.File
 	size      int64
 	temporary bool
+	isHub     bool // whether it is a hub's folder
 	encoding  encoding.Encoding
 	oldMac    bool   // whether its lines end in a bare carriage return
 	start     []byte // of its text
@@ -52,7 +53,12 @@ func (im *importer) open(s Source) error {
 		if err != nil {
 			return err
 		}
-		if info, err := content.Stat(); err == nil && info.Mode().IsRegular() {
+		info, err := content.Stat()
+		if err == nil && info.IsDir() {
+			f.content = content
+			return im.openFolder(f)
+		}
+		if err == nil && info.Mode().IsRegular() {
 			f.content, f.size = content, info.Size()
 			return im.unpack(f, 0, new(expansionOf(f.size)))
 		}

@@ -29,6 +29,7 @@ type table struct {
 	rows, leftOut int
 	shortLines    []int
 	pending       distributions
+	long          longForecasts
 	unplaced      []unplacedOutcome
 	hasWinners    bool                          // whether an outcome was one of its question's labels
 	greatest      map[string]record.Probability // by forecaster, if bare probabilities are percentages
@@ -49,6 +50,9 @@ func newTable(im *importer, f *file, format Format) (reader, error) {
 	g, err := im.newGrid(f, format)
 	if err != nil {
 		return nil, err
+	}
+	if r := im.metaculusReaderOf(f, g); r != nil {
+		return r, nil
 	}
 	t := &table{im: im, file: f, grid: g, headers: newHeaderSet(im.ctx, g), greatest: map[string]record.Probability{}}
 	for _, condition := range im.opts.Where {
@@ -99,7 +103,7 @@ func (t *table) layOut() error {
 		t.layouts = []*layout{l}
 	}
 	t.layout = t.layouts[0]
-	return nil
+	return t.layOutLong()
 }
 
 func (t *table) useSpellingFlags() {
@@ -150,8 +154,8 @@ func (t *table) check() error {
 	case !l.has(ofOutput) && (hasForecasts || (!l.has(ofOutcome) && !t.describesQuestions())):
 		return at.fault("there is no probability column among %.500q: name it with --column probability=HEADER, "+
 			"or several with --label NAME=HEADER or --forecasters HEADER,HEADER", t.grid.header)
-	case t.digest != "" && l.origins[colLabel].cells != nil:
-		return at.fault("rows with labels need a question column: name it with --column question=HEADER")
+	case t.digest != "" && (l.origins[colLabel].cells != nil || l.has(ofSeries)):
+		return at.fault("rows that are parts of a forecast need a question column: name it with --column question=HEADER")
 	}
 	return t.checkHardLabels()
 }

@@ -19,6 +19,8 @@ const (
 	float16One    = 0x3c // the first byte of 1; the second, and both of 0, are zero
 	directLimit   = 24   // smaller arguments fit in an item's first byte
 	tagEpochDay   = 100  // RFC 8943
+	tagFloat64s   = 82   // RFC 8746: a typed array, big-endian
+	arrayOfTwo    = 0x82
 )
 
 // A coder reads or writes a plain record's fields in canonical form. Its failure is sticky.
@@ -52,19 +54,60 @@ func (c *coder) finish() bool {
 
 // field reports whether a field is there: reading, if its key comes next, and writing, if it is set.
 func (c *coder) field(key byte, set bool) bool {
-	if c.reading {
+	switch {
+	case !c.reading:
+		return set
+	case key < directLimit:
 		return c.at < len(c.data) && c.data[c.at] == key
 	}
-	return set
+	return c.at+1 < len(c.data) && c.data[c.at] == directLimit && c.data[c.at+1] == key
 }
 
 func (c *coder) key(key byte) {
 	c.pairs++
+	if key >= directLimit {
+		c.marker(directLimit)
+	}
+	c.marker(key)
+}
+
+// marker handles a byte that must be there.
+func (c *coder) marker(b byte) {
 	if !c.reading {
-		c.data = append(c.data, key)
-	} else if c.next() != key {
+		c.data = append(c.data, b)
+	} else if c.next() != b {
 		c.failed = true
 	}
+}
+
+func (c *coder) numbers(xs *[]float64) {
+	if c.reading {
+		*xs = c.readPacked()
+	} else {
+		c.data = appendPacked(c.data, *xs)
+	}
+}
+
+func appendPacked(dst []byte, xs []float64) []byte {
+	dst = appendHead(appendHead(dst, majorTag, tagFloat64s), majorBytes, uint64(8*len(xs)))
+	for _, x := range xs {
+		dst = binary.BigEndian.AppendUint64(dst, math.Float64bits(*number(x)))
+	}
+	return dst
+}
+
+func (c *coder) readPacked() []float64 {
+	const negativeZero = 1 << 63
+	isTagged := c.head(majorTag) == tagFloat64s
+	content := c.take(c.head(majorBytes))
+	xs := make([]float64, len(content)/8)
+	for i := range xs {
+		bits := binary.BigEndian.Uint64(content[8*i:])
+		xs[i] = math.Float64frombits(bits)
+		c.failed = c.failed || bits == negativeZero
+	}
+	c.failed = c.failed || !isTagged || len(content)%8 != 0
+	return xs
 }
 
 func (c *coder) id(key byte, id *ID) {

@@ -3,7 +3,8 @@ package record
 import "time"
 
 // A Forecast is one attempt at a question, whether or not it gave a number.
-// Its slot is its question, forecaster, run, sample, condition and issue time.
+// Its slot is its question, forecaster, run, sample, condition and issue time,
+// and the form of its output if that is [Quantiles] or one of those listed with it.
 type Forecast struct {
 	// Question is the record that began the question's meaning: the
 	// [Question], or a [Correction] with NewMeaning.
@@ -18,6 +19,8 @@ type Forecast struct {
 	IssuedAt Time `cbor:"8,keyasint,omitzero" json:"issued_at,omitzero"`
 	// Cutoff is the time of the newest information that the forecaster had.
 	Cutoff Time `cbor:"9,keyasint,omitzero" json:"cutoff,omitzero"`
+	// ExpiresAt is when the forecast stops standing, if nothing has replaced it.
+	ExpiresAt Time `cbor:"29,keyasint,omitzero" json:"expires_at,omitzero"`
 
 	Output Output `cbor:"-" json:"-"` // nil if there is none
 	Raw    Output `cbor:"-" json:"-"` // the output before calibration, if there was any
@@ -65,6 +68,7 @@ func (c *checker) forecast(f *Forecast) {
 	c.text("condition", f.Condition)
 	c.time("issued_at", f.IssuedAt)
 	c.time("cutoff", f.Cutoff)
+	c.time("expires_at", f.ExpiresAt)
 	c.output(f.Output)
 	c.output(f.Raw)
 	if f.Cost != nil {

@@ -10,9 +10,11 @@ type Outcome struct {
 	// KnownAt is when the answer became knowable, however much later it was recorded.
 	KnownAt  Time `cbor:"5,keyasint,omitzero" json:"known_at,omitzero"`
 	Evidence []ID `cbor:"6,keyasint,omitempty" json:"evidence,omitempty"` // a set, stored sorted
+	// ClosedAt is when forecasts stopped standing, if that was before both the deadline and KnownAt.
+	ClosedAt Time `cbor:"7,keyasint,omitzero" json:"closed_at,omitzero"`
 }
 
-// An Answer is a [Number], the winning [Labels], or [Void].
+// An Answer is a [Number], a [Range], the winning [Labels], or [Void].
 type Answer interface{ isAnswer() }
 
 type (
@@ -60,12 +62,15 @@ func (o Outcome) check(c *checker) {
 			c.fail("labels", "is empty")
 		}
 		c.labels("labels", a)
+	case Range:
+		a.check(c)
 	case Void:
 		oneOf(c, "void", a, Annulled, Ambiguous)
 	default:
-		c.fail("answer", "must be a Number, Labels or Void")
+		c.fail("answer", "must be a Number, Range, Labels or Void")
 	}
 	c.time("known_at", o.KnownAt)
+	c.time("closed_at", o.ClosedAt)
 	c.ids("evidence", o.Evidence)
 }
 
@@ -73,9 +78,10 @@ type outcomeFields Outcome
 
 type outcomeWire struct {
 	outcomeFields
-	Value  *float64 `cbor:"2,keyasint,omitempty" json:"value,omitempty"`
-	Labels Labels   `cbor:"3,keyasint,omitempty" json:"labels,omitempty"`
-	Void   Void     `cbor:"4,keyasint,omitempty" json:"void,omitempty"`
+	Value  *float64   `cbor:"2,keyasint,omitempty" json:"value,omitempty"`
+	Labels Labels     `cbor:"3,keyasint,omitempty" json:"labels,omitempty"`
+	Void   Void       `cbor:"4,keyasint,omitempty" json:"void,omitempty"`
+	Range  *rangeWire `cbor:"8,keyasint,omitempty" json:"range,omitempty"`
 }
 
 func (o Outcome) wire() wire {
@@ -88,6 +94,8 @@ func (o Outcome) wire() wire {
 		w.Labels = slices.Sorted(slices.Values(a))
 	case Void:
 		w.Void = a
+	case Range:
+		w.Range = a.wire()
 	}
 	return w
 }
@@ -102,6 +110,9 @@ func (w outcomeWire) record() (_ Record, err error) {
 	}
 	if w.Void != "" {
 		given = append(given, w.Void)
+	}
+	if w.Range != nil {
+		given = append(given, w.Range.answer())
 	}
 	w.Answer, err = atMostOne("answer", given)
 	return Outcome(w.outcomeFields), err

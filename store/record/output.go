@@ -7,7 +7,8 @@ import (
 )
 
 // An Output is what a forecaster gave: a [Probability], [Distribution],
-// [Point], [Interval], [Narrative], [Abstention] or [Failure].
+// [Quantiles], [Draws], [CDF], [CentralInterval], [Mean], [Median], [Point],
+// [Interval], [Narrative], [Abstention] or [Failure].
 type Output interface{ isOutput() }
 
 type (
@@ -18,7 +19,7 @@ type (
 	Distribution map[string]float64
 	// A Point is a single estimate of a number.
 	Point float64
-	// An Interval is a range for a number.
+	// An Interval is a range for a number, with no level.
 	Interval struct{ Lower, Upper float64 }
 	// A Narrative is a forecast in words.
 	Narrative string
@@ -64,7 +65,7 @@ func (c *checker) output(o Output) {
 	case Failure:
 		c.text("failure", string(o))
 	default:
-		c.fail("output", "is a %T: pass it by value", o)
+		c.numericOutput(o)
 	}
 }
 
@@ -76,6 +77,7 @@ type outputWire struct {
 	Narrative    *Narrative   `cbor:"14,keyasint,omitzero" json:"narrative,omitempty"`
 	Abstention   *Abstention  `cbor:"15,keyasint,omitzero" json:"abstention,omitempty"`
 	Failure      *Failure     `cbor:"16,keyasint,omitzero" json:"failure,omitempty"`
+	numericWire
 }
 
 func wireOutput(o Output) (w outputWire) {
@@ -97,12 +99,14 @@ func wireOutput(o Output) (w outputWire) {
 		w.Abstention = &o
 	case Failure:
 		w.Failure = &o
+	default:
+		w.numericWire = wireNumeric(o)
 	}
 	return w
 }
 
 func (w outputWire) output() (Output, error) {
-	var given []Output
+	given := w.outputs()
 	if w.Probability != nil {
 		given = append(given, Probability(*w.Probability))
 	}

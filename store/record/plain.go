@@ -1,7 +1,7 @@
 package record
 
 // Nearly all of a large log is plain records: questions, forecasts and outcomes
-// with only names, times and one number. This file reads and writes those without
+// with only names, times and one number or list of them. This file reads and writes those without
 // reflection, ten times faster. The CBOR library still defines the encoding:
 // whatever is not plain goes to it, and FuzzDecode holds the two to the same bytes.
 //
@@ -20,7 +20,9 @@ func (q *Question) code(c *coder) bool {
 	c.time(9, &q.Deadline)
 	c.time(10, &q.GradingDeadline)
 	c.text(11, &q.Cluster)
-	if !c.finish() || len(q.Labels) > 0 || len(q.Tags) > 0 {
+	c.time(14, &q.OpensAt)
+	c.time(15, &q.SpotAt)
+	if !c.finish() || len(q.Labels) > 0 || len(q.Order) > 0 || q.Weight != nil || len(q.Tags) > 0 {
 		return false
 	}
 	var valid checker
@@ -38,18 +40,45 @@ func (f *Forecast) code(c *coder) bool {
 	c.text(7, &f.Condition)
 	c.time(8, &f.IssuedAt)
 	c.time(9, &f.Cutoff)
-	p, ok := f.Output.(Probability)
-	c.number(10, (*float64)(&p))
-	if c.reading {
-		f.Output, ok = p, true
-	}
-	if !c.finish() || !ok || f.Family == f.Forecaster ||
+	c.output(&f.Output)
+	c.time(29, &f.ExpiresAt)
+	if !c.finish() || f.Family == f.Forecaster ||
 		f.Raw != nil || f.Fallback || f.Cost != nil || f.Latency != nil || len(f.Evidence) > 0 || len(f.Tags) > 0 {
 		return false
 	}
 	var valid checker
 	valid.forecast(f)
 	return valid.fault == nil
+}
+
+// output handles a probability, quantiles and draws.
+func (c *coder) output(o *Output) {
+	p, isProbability := (*o).(Probability)
+	quantiles, areQuantiles := (*o).(Quantiles)
+	draws, areDraws := (*o).(Draws)
+	switch {
+	case c.field(10, isProbability):
+		c.number(10, (*float64)(&p))
+		if c.reading {
+			*o = p
+		}
+	case c.field(quantilesKey, areQuantiles):
+		c.key(quantilesKey)
+		c.marker(arrayOfTwo)
+		c.numbers(&quantiles.Levels)
+		c.numbers(&quantiles.Values)
+		if c.reading {
+			*o = quantiles
+		}
+	case c.field(drawsKey, areDraws):
+		c.key(drawsKey)
+		c.numbers((*[]float64)(&draws))
+		if c.reading {
+			*o = draws
+		}
+	default:
+		c.failed = true
+	}
 }
 
 func (o *Outcome) code(c *coder) bool {
@@ -60,6 +89,7 @@ func (o *Outcome) code(c *coder) bool {
 		o.Answer, ok = value, true
 	}
 	c.time(5, &o.KnownAt)
+	c.time(7, &o.ClosedAt)
 	if !c.finish() || !ok || len(o.Evidence) > 0 {
 		return false
 	}

@@ -21,6 +21,7 @@ func SlotOf(r Record) Slot {
 		key = append(append(key, byte(KindForecast)), r.Question[:]...)
 		key = binary.BigEndian.AppendUint64(key, uint64(r.IssuedAt.packed))
 		key = appendNames(key, r.Forecaster, r.Run, r.Sample, r.Condition)
+		key = appendForm(key, r.Output)
 	case Outcome:
 		key = append(append(key, byte(KindOutcome)), r.Question[:]...)
 	case Correction:

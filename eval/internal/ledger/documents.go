@@ -18,6 +18,7 @@ const (
 	protocolType = "study-protocol-v1"
 	cellType     = "study-cell-v1"
 	filterType   = "import-filter-v1"
+	scoresType   = "site-scores-v1"
 )
 
 // Documents holds what a log's documents say about its forecasts. Each is taken
@@ -26,6 +27,8 @@ type Documents struct {
 	Plans   []store.Filed
 	Filters []store.Filed // of imports that chose or derived their rows
 	Studies []Study
+	// SiteScores holds the scores that a tournament's own site gave, a question at a time.
+	SiteScores []store.Filed
 
 	stamps      []stamp            // by size, then time
 	studyIssued map[record.ID]bool // the forecasts that the cells of studies issued
@@ -60,7 +63,7 @@ func ReadDocuments(ctx context.Context, log store.Snapshot) (Documents, error) {
 // anyone can append one, and it must not stop every evaluation for ever.
 func (d *Documents) readDocuments(ctx context.Context, log store.Snapshot) error {
 	d.studyIssued = map[record.ID]bool{}
-	for filed, err := range log.Documents(ctx, PlanType, stampType, protocolType, cellType, filterType) {
+	for filed, err := range log.Documents(ctx, PlanType, stampType, protocolType, cellType, filterType, scoresType) {
 		if err != nil {
 			return err
 		}
@@ -69,6 +72,8 @@ func (d *Documents) readDocuments(ctx context.Context, log store.Snapshot) error
 			d.Plans = append(d.Plans, filed)
 		case filterType:
 			d.Filters = append(d.Filters, filed)
+		case scoresType:
+			d.SiteScores = append(d.SiteScores, filed)
 		case stampType:
 			if err := d.addStamp(log, filed); err != nil {
 				return err

@@ -1,6 +1,10 @@
 package ledger
 
-import "github.com/scorebook/scorebook/store/record"
+import (
+	"slices"
+
+	"github.com/scorebook/scorebook/store/record"
+)
 
 // A meaning is the ledger's entry for one meaning of a question.
 type meaning struct {
@@ -123,6 +127,16 @@ func (l *Ledger) Type(question int32) record.QuestionType { return l.rest(questi
 
 // Tags returns a question's tags.
 func (l *Ledger) Tags(question int32) record.Tags { return l.rest(question).Tags }
+
+// Weight returns a question's weight, or nil if it has none.
+func (l *Ledger) Weight(question int32) *float64 { return l.rest(question).Weight }
+
+// HasWeights reports whether any version of any question has a weight.
+func (l *Ledger) HasWeights() bool {
+	return slices.ContainsFunc(l.ranges, func(r scannedRange) bool {
+		return slices.ContainsFunc(r.questionRests, func(q record.Question) bool { return q.Weight != nil })
+	})
+}
 
 // KnownAt returns the known-at of the outcome that stands, or zero.
 func (l *Ledger) KnownAt(question int32) record.Time {

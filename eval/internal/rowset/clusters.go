@@ -1,6 +1,10 @@
 package rowset
 
-import "cmp"
+import (
+	"cmp"
+
+	"github.com/scorebook/scorebook/store/record"
+)
 
 // Clusters gives, for each question of a ledger, the first question of its
 // cluster. A question that names no cluster is one by itself.
@@ -23,6 +27,14 @@ func (s *source) ClusterName(question int32) string {
 		return s.Ledger.Tags(question)[s.ClusterTag]
 	}
 	return s.Ledger.Cluster(question)
+}
+
+// ClusterHash returns a hash of a question's cluster, by which to deal clusters into folds.
+func (s *source) ClusterHash(question int32) record.ID {
+	if name := s.ClusterName(question); name != "" {
+		return record.Sum([]byte("cluster " + name))
+	}
+	return record.Sum([]byte("question " + s.Ledger.Key(question)))
 }
 
 func (s *source) findClusters() Clusters {

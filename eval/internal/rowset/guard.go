@@ -3,6 +3,7 @@ package rowset
 import (
 	"fmt"
 	"math"
+	"slices"
 	"sync/atomic"
 
 	"github.com/scorebook/scorebook/rules"
@@ -19,10 +20,24 @@ type guard struct {
 // newGuard changes a rule so that a function that panics returns NaN.
 func newGuard(rule *rules.Rule) *guard {
 	g := &guard{rule: rule.Descriptor.Name}
-	loss, uniform := rule.Loss, rule.Uniform
-	rule.Loss = func(o record.Output, a record.Answer) (result float64) {
-		defer g.catch(&result)
-		return loss(o, a)
+	loss, uniform, excludes := rule.Loss, rule.Uniform, rule.Excludes
+	if loss != nil {
+		rule.Loss = func(o record.Output, a record.Answer) (result float64) {
+			defer g.catch(&result)
+			return loss(o, a)
+		}
+	} else {
+		rule.LossOn = g.wrap(rule.LossOn)
+	}
+	rule.Components = slices.Clone(rule.Components)
+	for i, c := range rule.Components {
+		rule.Components[i].Of = g.wrap(c.Of)
+	}
+	if excludes != nil {
+		rule.Excludes = func(q record.Question, o record.Output, a record.Answer) rules.Reasons {
+			defer g.catch(new(float64))
+			return excludes(q, o, a)
+		}
 	}
 	if uniform != nil {
 		rule.Uniform = func(q record.Question) (result float64) {
@@ -31,6 +46,15 @@ func newGuard(rule *rules.Rule) *guard {
 		}
 	}
 	return g
+}
+
+type figureFunc = func(record.Question, record.Output, record.Answer) float64
+
+func (g *guard) wrap(f figureFunc) figureFunc {
+	return func(q record.Question, o record.Output, a record.Answer) (result float64) {
+		defer g.catch(&result)
+		return f(q, o, a)
+	}
 }
 
 func (g *guard) catch(result *float64) {

@@ -20,6 +20,7 @@ func Judge(ctx context.Context, log store.Snapshot, l *ledger.Ledger, options Op
 	s := &Set{source: &source{Options: options, Ledger: l, stretches: make([]stretch, stretches)}}
 	s.guard = newGuard(&s.Rule)
 	s.clusters = sync.OnceValue(s.findClusters)
+	s.firstIssues = sync.OnceValue(s.findFirstIssues)
 
 	// Each stretch fills its own part of one slice, and the gaps are closed afterwards.
 	starts := make([]int, stretches+1)
@@ -133,13 +134,28 @@ func (j *stretchJudge) otherMarks(c *ledger.Candidate) Marks {
 func (s *source) pack(row *Row, f *record.Forecast) {
 	probability, _ := f.Output.(record.Probability)
 	row.Issued = f.IssuedAt
-	row.cutoff = f.Cutoff
+	row.Cutoff = f.Cutoff
 	row.probability = float64(probability)
 	row.Marks |= markIf(rules.FormOf(f.Output) != "", Numeric)
 	if !fitsRow(f) {
 		own := s.stretchOf(row)
 		own.extras = append(own.extras, *f)
 		row.extra = uint16(len(own.extras))
+		own.shareLevels()
+	}
+}
+
+// shareLevels lets the newest extra use the levels of the one before, if they are the same.
+func (s *stretch) shareLevels() {
+	newest := &s.extras[len(s.extras)-1]
+	quantiles, areQuantiles := newest.Output.(record.Quantiles)
+	if !areQuantiles {
+		return
+	}
+	if slices.Equal(quantiles.Levels, s.levels) {
+		newest.Output = record.Quantiles{Levels: s.levels, Values: quantiles.Values}
+	} else {
+		s.levels = quantiles.Levels
 	}
 }
 
@@ -161,7 +177,7 @@ func (s *source) judge(row *Row, f *record.Forecast, q *ledger.Question) error {
 		Revised:   q.Revised,
 		AsOf:      s.AsOf,
 	}, s.Waive)
-	if math.IsNaN(verdict.Loss) {
+	if math.IsNaN(verdict.Loss) || (s.Rule.Excludes != nil && s.RuleFault() != nil) {
 		return cmp.Or(s.RuleFault(), fmt.Errorf("rule %s gave NaN for forecast %s", s.Rule.Descriptor.Name, row.ID.Short()))
 	}
 	row.Reasons = verdict.Reasons | verdict.Waived

@@ -32,23 +32,44 @@ type Set struct {
 	Outside []Row
 
 	*source
+	asFirst bool // whether outcomes are as they were first recorded
 }
+
+// Read fills in q with a question, and the outcome that the set's rows were judged by.
+func (s *Set) Read(question int32, q *ledger.Question) {
+	if s.asFirst {
+		s.Ledger.ReadAsFirstAnswered(question, q)
+	} else {
+		s.Ledger.Read(question, q)
+	}
+}
+
+// TargetTag names what a question is about, where different targets have different units.
+const TargetTag = "target"
 
 // A source is what a set shares with those that are made from it.
 type source struct {
 	Options
 	Ledger  *ledger.Ledger
 	Authors []Author
+	// MixesTargets says that losses must be kept apart by [TargetTag].
+	MixesTargets bool
+	// Aggregates gives the number of members of each aggregate that has been derived.
+	Aggregates map[string]int
 
-	stretches []stretch
-	guard     *guard
-	clusters  func() Clusters
+	weighting
+	stretches   []stretch
+	guard       *guard
+	clusters    func() Clusters
+	firstIssues func() []record.Time // by question
 }
 
 // A stretch holds what rows have no room for, for one stretch of the log.
 type stretch struct {
 	extras    []record.Forecast
 	corrected map[int32]Version // by the row's position
+	levels    []float64         // of the last quantiles among the extras
+	members   []int32           // of each row, if the stretch is of derived ones
 }
 
 // A Version says where a row's forecast stands in the log.
@@ -60,7 +81,7 @@ type Version struct {
 // A Row is a forecast's chain in 88 bytes, with no pointer for the collector to follow.
 type Row struct {
 	ID             record.ID // of the version that stands
-	Issued, cutoff record.Time
+	Issued, Cutoff record.Time
 	probability    float64
 	Loss           float64
 	Reasons        rules.Reasons // that apply, whether or not they are waived
@@ -93,8 +114,9 @@ const (
 	BeforeOutcome // what the first release called prospective
 	Prospective
 	Witnessed
-	Numeric // its output is one that a rule could score
-	Derived // it is computed, and is no record of the log
+	Numeric    // its output is one that a rule could score
+	Derived    // it is computed, and is no record of the log
+	Aggregated // it is derived from other forecasters' rows
 
 	withdrawn
 	outsideAsFirstAnswered
@@ -136,6 +158,19 @@ func (s *source) Output(row *Row) record.Output {
 	return record.Probability(row.probability)
 }
 
+// Probability returns the output of a row's forecast, if that is a probability.
+func (*source) Probability(row *Row) float64 { return row.probability }
+
+// LossIf returns the loss that a row would have under another answer.
+func (s *source) LossIf(row *Row, answer record.Answer) float64 {
+	if s.Rule.LossOn == nil {
+		return s.Rule.Loss(s.Output(row), answer)
+	}
+	var q ledger.Question
+	s.Ledger.Read(row.Question, &q)
+	return s.Rule.LossOn(q.Fields, s.Output(row), answer)
+}
+
 // Forecast puts a row's forecast together again.
 func (s *source) Forecast(row *Row) record.Forecast {
 	if f := s.Extra(row); f != nil {
@@ -150,7 +185,7 @@ func (s *source) Forecast(row *Row) record.Forecast {
 		Run:            a.Run,
 		Sample:         a.Sample,
 		IssuedAt:       row.Issued,
-		Cutoff:         row.cutoff,
+		Cutoff:         row.Cutoff,
 		Output:         record.Probability(row.probability),
 	}
 }
@@ -159,7 +194,7 @@ func (s *source) Forecast(row *Row) record.Forecast {
 // A test sets each field of a forecast in turn, so that a new one cannot be left out.
 func fitsRow(f *record.Forecast) bool {
 	_, isProbability := f.Output.(record.Probability)
-	return isProbability && f.Condition == "" && f.Raw == nil && !f.Fallback &&
+	return isProbability && f.Condition == "" && f.ExpiresAt.IsZero() && f.Raw == nil && !f.Fallback &&
 		f.Cost == nil && f.Latency == nil && f.Evidence == nil && f.Tags == nil
 }
 

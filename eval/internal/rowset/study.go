@@ -30,9 +30,9 @@ func claimsArm(arms map[arm]bool, f *record.Forecast) bool {
 
 // UnattemptedCells yields a forecast with no output for each cell of a
 // registered study that has none, so that stopping early shows in the coverage.
-func (s *Set) UnattemptedCells() iter.Seq2[record.Forecast, Marks] {
+func (s *Set) UnattemptedCells() iter.Seq[*Derivation] {
 	attempted := s.attemptedCells()
-	return func(yield func(record.Forecast, Marks) bool) {
+	return func(yield func(*Derivation) bool) {
 		for _, study := range s.Ledger.Studies {
 			name := study.Protocol.Name
 			for _, q := range study.Questions {
@@ -42,7 +42,7 @@ func (s *Set) UnattemptedCells() iter.Seq2[record.Forecast, Marks] {
 						continue
 					}
 					f := record.Forecast{Question: q.Meaning, Forecaster: a.Name, Family: a.Family, Run: name}
-					if !yield(f, NotAttempted) {
+					if !yield(&Derivation{Forecast: f, Question: question, Marks: NotAttempted}) {
 						return
 					}
 				}

@@ -8,7 +8,7 @@ import (
 
 // Subset returns the rows for which keep is true, inside the cohort and outside it.
 func (s *Set) Subset(keep func(*Row) bool) *Set {
-	return &Set{Rows: filter(s.Rows, keep), Outside: filter(s.Outside, keep), source: s.source}
+	return &Set{Rows: filter(s.Rows, keep), Outside: filter(s.Outside, keep), source: s.source, asFirst: s.asFirst}
 }
 
 func filter(rows []Row, keep func(*Row) bool) []Row {
@@ -53,7 +53,7 @@ func (s *Set) WholeLog() (*Set, error) {
 func (s *Set) AsFirstAnswered() (*Set, error) {
 	rows := slices.DeleteFunc(slices.Concat(s.Rows, s.Outside), func(row Row) bool { return row.Marks.Has(outsideAsFirstAnswered) })
 	isCorrected := func(row *Row) bool { return row.Marks.Has(OutcomeCorrected) }
-	return &Set{Rows: rows, source: s.source}, s.judgeAgain(rows, s.Ledger.ReadAsFirstAnswered, isCorrected)
+	return &Set{Rows: rows, source: s.source, asFirst: true}, s.judgeAgain(rows, s.Ledger.ReadAsFirstAnswered, isCorrected)
 }
 
 func (s *source) judgeAgain(rows []Row, read func(int32, *ledger.Question), needsIt func(*Row) bool) error {

@@ -14,6 +14,7 @@ type Estimate struct {
 	N        int
 	Infinite int     // how many values are not finite
 	Mean     float64 // NaN if there are no values
+	Weight   float64 // of all the values
 	Largest  float64 // the greatest magnitude of a value
 
 	Clusters  int
@@ -27,19 +28,56 @@ func ByCluster(clusters rowset.Clusters, points []Point) iter.Seq[[]Point] {
 	return Runs(points, func(a, b Point) bool { return clusters[a.Question] == clusters[b.Question] })
 }
 
+// WeightsOf returns the weights of points in one mean.
+func WeightsOf(rows *rowset.Set, points []Point) rowset.Weights {
+	return rows.WeightsOf(len(points), func(i int) int32 { return points[i].Question })
+}
+
+// Mean returns the mean of points, weighted as the set is, or NaN if there are none.
+func Mean(rows *rowset.Set, points []Point) float64 {
+	return WeightedMean(points, WeightsOf(rows, points))
+}
+
+// WeightedMean is [Mean] for a caller who has the weights.
+func WeightedMean(points []Point, weights rowset.Weights) float64 {
+	if weights == nil {
+		return exact.Mean(points, ValueOf)
+	}
+	var sum exact.Sum
+	for i, p := range points {
+		if weights[i] > 0 {
+			sum.Add(float64(weights[i] * p.Value))
+		}
+	}
+	return sum.Total() / TotalWeight(len(points), weights)
+}
+
+// TotalWeight returns the sum of the weights of n values.
+func TotalWeight(n int, weights rowset.Weights) float64 {
+	if weights == nil {
+		return float64(n)
+	}
+	var sum exact.Sum
+	for _, weight := range weights {
+		sum.Add(weight)
+	}
+	return sum.Total()
+}
+
 // EstimateOf takes points that are in a table's order.
-func EstimateOf(clusters rowset.Clusters, points []Point) Estimate {
-	e := Estimate{N: len(points), Mean: exact.Mean(points, ValueOf)}
-	n := float64(e.N)
+func EstimateOf(clusters rowset.Clusters, points []Point, weights rowset.Weights) Estimate {
+	e := Estimate{N: len(points), Mean: WeightedMean(points, weights), Weight: TotalWeight(len(points), weights)}
+	n, i := e.Weight, 0
 	var squares, leftOutSquares, sizeSquares float64
 	for cluster := range ByCluster(clusters, points) {
-		residual := 0.0
+		var residual, size float64
 		for _, p := range cluster {
-			residual += p.Value - e.Mean
+			residual += weights.At(i) * (p.Value - e.Mean)
+			size += weights.At(i)
+			i++
 			e.Largest = max(e.Largest, math.Abs(p.Value))
 			Count(&e.Infinite, math.IsInf(p.Value, 0) || math.IsNaN(p.Value))
 		}
-		size := float64(len(cluster))
 		shift := residual / (n - size) // The mean moves so far without this cluster.
 		squares += residual * residual
 		leftOutSquares += shift * shift

@@ -6,6 +6,7 @@ package table
 import (
 	"cmp"
 	"context"
+	"fmt"
 	"maps"
 	"math/bits"
 	"slices"
@@ -22,7 +23,8 @@ type Unit int
 const (
 	Forecaster Unit = iota
 	Family
-	Pooled // everyone's
+	Pooled // everyone's, but for aggregates
+	Whole  // every row of the set
 	Entity // a forecaster of one type, which is the group's tag
 )
 
@@ -41,6 +43,8 @@ type Table struct {
 	*rowset.Set
 	Spec   Spec
 	Groups []*Group // in order of name, then tag
+
+	abstentions map[seriesKey][]int32 // under [Window]
 }
 
 // A Key names a group.
@@ -63,6 +67,8 @@ type Group struct {
 	Lost int
 	// Repeated says that some question has scored rows of different times.
 	Repeated bool
+	// FewestMembers is the least number behind a scored row, if the group is an aggregate.
+	FewestMembers int
 
 	doubts [8]Doubt
 	parts  map[int32][]Part // of the points that have several rows, by their Row
@@ -95,7 +101,16 @@ func SameQuestion(a, b Point) bool { return a.Question == b.Question }
 
 // New groups and picks a set's rows.
 func New(ctx context.Context, rows *rowset.Set, spec Spec) (*Table, error) {
+	if spec.Unit == Pooled && rows.Aggregates != nil { // Their rows come last, so no other's index changes.
+		rows = rows.Subset(func(row *rowset.Row) bool { return !row.Marks.Has(rowset.Aggregated) })
+	}
 	t := &Table{Set: rows, Spec: spec}
+	if spec.Pick.Kind == Window {
+		if rows.Rule.Uniform == nil {
+			return nil, fmt.Errorf("the pick window needs the loss of a uniform forecast, and %s has none", rows.Rule.Descriptor.Name)
+		}
+		t.findAbstentions()
+	}
 	grouper := newGrouper(t)
 	groupOf := make([]int32, len(rows.Rows))
 	for i := range rows.Rows {
@@ -107,12 +122,20 @@ func New(ctx context.Context, rows *rowset.Set, spec Spec) (*Table, error) {
 	}
 	for i := range rows.Rows {
 		if row := &rows.Rows[i]; row.Reasons&^t.Waive == 0 {
-			g := grouper.groups[groupOf[i]]
-			g.Points = append(g.Points, Point{Question: row.Question, Row: int32(i), Value: row.Loss})
+			grouper.groups[groupOf[i]].add(t, Point{Question: row.Question, Row: int32(i), Value: row.Loss})
 		}
 	}
 	t.Groups = slices.SortedFunc(slices.Values(grouper.groups), func(a, b *Group) int { return a.Compare(b.Key) })
 	return t, Each(ctx, len(t.Groups), func(i int) { t.pick(t.Groups[i]) })
+}
+
+// add leaves out a question with no weight, so that it counts in no figure.
+func (g *Group) add(t *Table, p Point) {
+	if t.Weight(p.Question) > 0 {
+		g.Points = append(g.Points, p)
+	} else {
+		g.NotPicked++
+	}
 }
 
 // Compare orders groups by name, then tag.
@@ -127,6 +150,19 @@ func (t *Table) Group(key Key) *Group {
 		return &Group{Key: key}
 	}
 	return t.Groups[i]
+}
+
+// Restrict returns the table with only the points for which keep is true.
+func (t *Table) Restrict(keep func(Point) bool) *Table {
+	restricted := &Table{Set: t.Set, Spec: t.Spec}
+	for _, whole := range t.Groups {
+		g := *whole
+		g.Points = slices.DeleteFunc(slices.Clone(g.Points), func(p Point) bool { return !keep(p) })
+		g.NotPicked += len(whole.Points) - len(g.Points)
+		g.Lost = 0
+		restricted.Groups = append(restricted.Groups, &g)
+	}
+	return restricted
 }
 
 func (t *Table) count(g *Group, row *rowset.Row) {
@@ -150,6 +186,9 @@ func (t *Table) count(g *Group, row *rowset.Row) {
 		Count(&g.BeforeOutcome, row.Marks.Has(rowset.BeforeOutcome))
 		Count(&g.Prospective, row.Marks.Has(rowset.Prospective))
 		Count(&g.Unchecked, row.Reasons&uncheckedTimes != 0)
+		if members := t.Members(row); members > 0 {
+			g.FewestMembers = min(cmp.Or(g.FewestMembers, members), members)
+		}
 	}
 }
 
@@ -200,7 +239,7 @@ func (u Unit) Of(a *rowset.Author) Key {
 	switch u {
 	case Family:
 		return Key{Name: a.Family()}
-	case Pooled:
+	case Pooled, Whole:
 		return Key{Name: "pooled"}
 	case Entity:
 		return Key{Name: a.Forecaster, Tag: string(a.Type)}

@@ -1,0 +1,73 @@
+package hubverse
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/scorebook/scorebook/store/ingest/internal/cell"
+)
+
+// A listing holds the values that the configuration gives one task ID. A value
+// need not be listed, since the newest configuration may lack those of old files.
+type listing struct {
+	values               map[string]bool
+	padded               map[string]string // such as "06", by "6"
+	areNumbers, areDates bool
+	tasks                int  // how many give it values
+	isNeeded             bool // whether all do
+}
+
+func (l *listing) add(own choices) {
+	if len(own.all()) == 0 {
+		return
+	}
+	if l.values == nil {
+		*l = listing{values: map[string]bool{}, padded: map[string]string{}, areNumbers: true, areDates: true}
+	}
+	l.tasks++
+	for _, s := range slices.Concat(own.Required, own.Optional) {
+		if s.text == "NA" {
+			continue
+		}
+		l.values[s.text] = true
+		l.areNumbers = l.areNumbers && s.isNumber
+		l.areDates = l.areDates && isDate(s.text)
+		if short := strings.TrimLeft(s.text, "0"); short != s.text && !s.isNumber {
+			l.padded[short] = s.text
+		}
+	}
+}
+
+func isDate(s string) bool {
+	_, err := time.Parse(time.DateOnly, s)
+	return err == nil
+}
+
+// Needs reports whether every forecast has the i-th task ID.
+func (h *Hub) Needs(i int) bool { return h.listed[i].isNeeded }
+
+// Value returns the one spelling of a value of the i-th task ID, which is empty if it is missing.
+func (h *Hub) Value(i int, s string) (string, error) {
+	l := &h.listed[i]
+	switch {
+	case l.values[s]:
+		return s, nil
+	case s == "" || s == "NA":
+		return "", nil
+	case l.areNumbers:
+		x, err := strconv.ParseFloat(s, 64)
+		if err != nil {
+			return "", errors.New("the hub has numbers here")
+		}
+		return cell.Format(x, 64), nil
+	case l.areDates && !isDate(s):
+		return "", errors.New("the hub has dates like 2025-01-15 here")
+	case l.padded[s] != "":
+		return "", fmt.Errorf("the hub has %q: a leading zero seems to be lost", l.padded[s])
+	}
+	return s, nil
+}
