@@ -13,6 +13,7 @@ import (
 func TestOutputsAreThoseInTheManual(t *testing.T) {
 	for program, page := range map[string]string{
 		"quickstart": "tutorial", "exclusions": "tutorial", "corrected-outcome": "tutorial", "replay": "replay", "compare": "compare", "plan": "plans",
+		"hub": "hubs", "crowd": "crowds",
 	} {
 		t.Run(program, func(t *testing.T) {
 			manual, err := os.ReadFile("../doc/" + page + ".md")

@@ -123,12 +123,16 @@ func (s Snapshot) walkChain(id record.ID, visit func(Entry, State)) error {
 // walkFrom calls visit with a record and each later one of its chain, and with
 // the state that each leaves.
 func (v *view) walkFrom(entry Entry, visit func(Entry, State)) error {
+	r, err := entry.Record()
+	if err != nil {
+		return err
+	}
+	return v.walkFromDecoded(entry, r, visit)
+}
+
+func (v *view) walkFromDecoded(entry Entry, r record.Record, visit func(Entry, State)) error {
 	var version record.Version
 	for {
-		r, err := entry.Record()
-		if err != nil {
-			return err
-		}
 		version = version.Next(entry.ID, r)
 		visit(entry, State{
 			Value:     version.Value,
@@ -138,11 +142,10 @@ func (v *view) walkFrom(entry Entry, visit func(Entry, State)) error {
 			Meaning:   version.Meaning,
 		})
 		correctionSlot := record.SlotOf(record.Correction{Corrects: entry.ID})
-		next, found, err := v.occupant(correctionSlot, entry.Position, record.ID{})
-		if !found {
+		var err error
+		if entry, r, err = v.decodedOccupant(correctionSlot, entry.Position); r == nil {
 			return err
 		}
-		entry = next
 	}
 }
 
@@ -197,9 +200,10 @@ func (v *view) stateFrom(first Entry) (State, error) {
 }
 
 func (v *view) current(slot record.Slot) (State, error) {
-	first, found, err := v.occupant(slot, 0, record.ID{})
-	if !found {
-		return State{}, err
+	var last State
+	first, r, err := v.decodedOccupant(slot, 0)
+	if r != nil {
+		err = v.walkFromDecoded(first, r, func(_ Entry, state State) { last = state })
 	}
-	return v.stateFrom(first)
+	return last, err
 }

@@ -64,3 +64,16 @@ func (v *view) occupant(slot record.Slot, from int64, likely record.ID) (Entry, 
 		return err == nil && record.SlotOf(r) == slot, err
 	})
 }
+
+// decodedOccupant is [view.occupant] for a caller who needs the record. That is nil if the slot is empty.
+func (v *view) decodedOccupant(slot record.Slot, from int64) (Entry, record.Record, error) {
+	var r record.Record
+	entry, found, err := v.first(bySlot, slot, from, func(e Entry) (_ bool, err error) {
+		r, err = e.Record()
+		return err == nil && record.SlotOf(r) == slot, err
+	})
+	if !found {
+		return Entry{}, nil, err
+	}
+	return entry, r, nil
+}

@@ -62,6 +62,10 @@ func (p *printer) leaderboard(result *analysis.Result[analysis.Place], spec anal
 	table(p, lead+", scaled relative skill, skill against the baseline", scaled, func(l analysis.Place) []any {
 		return []any{rank(l), l.Name(), l.ScaledRelative, l.Skill}
 	})
+	if len(places) > 0 && places[0].ByRelative {
+		p.line("")
+		p.line("ranks go by relative skill, since the losses are in the units of the target")
+	}
 	footnotes(p, places, func(l analysis.Place) (analysis.Group, []analysis.Warning) { return l.Group, l.Warnings })
 	p.basis(result.Basis)
 }

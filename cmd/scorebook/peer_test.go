@@ -49,6 +49,55 @@ func writeTable(path string, seed uint64) {
 	must(0, file.Close())
 }
 
+var benchHub = flag.String("hub", "", "the folder of a hub with quantiles in CSV, and an oracle output with horizons, for BenchmarkHub")
+
+// hubJob takes each model's mean weighted interval score. It checks nothing and keeps nothing.
+const hubJob = `
+WITH outputs AS (FROM read_csv('model-output/*/*.csv', all_varchar = true, union_by_name = true, filename = true,
+	header = true, delim = ',', quote = '"', escape = '"', sample_size = 1)),
+truth AS (SELECT target, target_end_date, location, horizon, oracle_value::DOUBLE AS observed
+	FROM read_csv('target-data/oracle-output.csv', all_varchar = true) WHERE output_type = 'quantile' AND oracle_value <> 'NA'),
+losses AS (SELECT filename, avg(2 * ((observed <= value::DOUBLE)::INT - output_type_id::DOUBLE) * (value::DOUBLE - observed)) AS loss
+	FROM outputs JOIN truth USING (target, target_end_date, location, horizon) WHERE output_type = 'quantile'
+	GROUP BY filename, target, target_end_date, location, horizon)
+SELECT parse_dirpath(filename) AS model, avg(loss) FROM losses GROUP BY model;`
+
+// BenchmarkHub times a hub's first import with its scores, and then a revision of its observations.
+func BenchmarkHub(b *testing.B) {
+	duckdb, err := exec.LookPath("duckdb")
+	if err != nil || *benchHub == "" {
+		b.Skip("it needs DuckDB, and -hub FOLDER")
+	}
+	dir := b.TempDir()
+	command, book := filepath.Join(dir, "scorebook"), filepath.Join(dir, "hub.book")
+	must(exec.CommandContext(b.Context(), "go", "build", "-o", command, ".").Output())
+	jobs := [][]string{
+		{duckdb, "-csv", "-c", hubJob},
+		{command, "score", ".", "--rule=wis-v1", "--store", book},
+		{command, "import", ".", "--vintage=2025-06-11", "--correct=revised", "--store", book},
+	}
+	seconds, peak := make([][]float64, len(jobs)), make([]int64, len(jobs))
+	for b.Loop() {
+		os.Remove(book)
+		for i, job := range jobs {
+			cmd := exec.CommandContext(b.Context(), job[0], job[1:]...)
+			cmd.Dir = *benchHub
+			start := time.Now()
+			must(cmd.Output())
+			seconds[i] = append(seconds[i], time.Since(start).Seconds())
+			peak[i] = max(peak[i], cmd.ProcessState.SysUsage().(*syscall.Rusage).Maxrss*1024)
+		}
+	}
+	logMedians(b, []string{"duckdb", "score --store", "import --correct"}, seconds, peak)
+}
+
+func logMedians(b *testing.B, jobs []string, seconds [][]float64, peak []int64) {
+	median := func(i int) float64 { return slices.Sorted(slices.Values(seconds[i]))[len(seconds[i])/2] }
+	for i, job := range jobs {
+		b.Logf("%-40s %7.3f s %5.2f× %5d MB", job, median(i), median(i)/median(0), peak[i]/1e6)
+	}
+}
+
 // BenchmarkAgainstDuckDB times whole processes, in turn, and logs their medians.
 func BenchmarkAgainstDuckDB(b *testing.B) {
 	duckdb, err := exec.LookPath("duckdb")
@@ -87,9 +136,6 @@ func BenchmarkAgainstDuckDB(b *testing.B) {
 			}
 		}
 	}
-	median := func(i int) float64 { return slices.Sorted(slices.Values(seconds[i]))[len(seconds[i])/2] }
-	for i, job := range jobs {
-		b.Logf("%-40s %7.3f s %5.2f× %5d MB", job, median(i), median(i)/median(0), peak[i]/1e6)
-	}
+	logMedians(b, jobs, seconds, peak)
 	b.ReportMetric(float64(size)/float64(*benchQuestions**benchForecasters), "file-bytes/forecast")
 }

@@ -7,7 +7,6 @@ import (
 	"io"
 	"os"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
 
@@ -42,6 +41,7 @@ func (a *app) report() *cobra.Command {
 				}
 				spec.Leaderboard.Grouping = e.grouping
 				spec.Saved = e.isSaved
+				spec.Log = a.storePath()
 				spec.Command = reportCommand(&e, spec)
 				spec.Rankings = e.book.Snapshot()
 				document, err := render.Compose(ctx, e.report, spec)
@@ -59,6 +59,8 @@ func (a *app) report() *cobra.Command {
 		})
 	e.addAnalysisFlags(c.Flags())
 	minNFlag(c.Flags(), &spec.Leaderboard.MinN)
+	baselineFlag(c.Flags(), &spec.Leaderboard.Baseline)
+	binsFlag(c.Flags(), &spec.Bins)
 	a.forceFlag(c.Flags())
 	seedFlag(c.Flags(), &spec.Seed)
 	c.Flags().StringVar(&spec.Title, "title", "", "the page's `TITLE`")
@@ -80,20 +82,28 @@ func (a *app) writePlots(plots []render.Plot, folder string, format render.Image
 		if err := a.writeFile(path, productOutput(render.PlotProduct), func(w io.Writer) error { return plot.Write(w, format) }); err != nil {
 			return err
 		}
+		if lacking := plot.Undrawable(); format != render.SVG && len(lacking) > 0 {
+			a.warn("warning: %s: the font lacks %q, so each is drawn as ?; --plot-format svg keeps them", path, string(lacking))
+		}
 	}
 	return nil
 }
 
-var shellSafe = regexp.MustCompile(`^[\w.,=-]+$`)
-
-// reportCommand returns the command that makes the same page from the same log.
+// reportCommand returns the command that makes the same page from the same log, under another name.
 func reportCommand(e *evaluation, spec render.PageSpec) string {
-	board := spec.Leaderboard
+	board, word := spec.Leaderboard, render.ShellWord
 	by := strings.Join(append([]string{cmp.Or(string(board.Unit), "forecaster")}, board.Tags()...), ",")
-	if !shellSafe.MatchString(by) {
-		by = "'" + strings.ReplaceAll(by, "'", `'\''`) + "'"
+	command := fmt.Sprintf("scorebook report --evaluation %s --pick %v --by %s --min-n %d --seed %d", e.report.ID(), board.Pick, word(by), board.MinN, spec.Seed)
+	if board.Baseline != "" {
+		command += " --baseline " + word(string(board.Baseline))
 	}
-	return fmt.Sprintf("scorebook report --evaluation %s --pick %v --by %s --min-n %d --seed %d", e.report.ID(), board.Pick, by, board.MinN, spec.Seed)
+	if spec.Bins != (analysis.Bins{}) {
+		command += fmt.Sprint(" --bins ", spec.Bins)
+	}
+	if spec.Title != "" {
+		command += " --title " + word(spec.Title)
+	}
+	return fmt.Sprintf("%s --store %s -o check-%s.html", command, word(spec.Log), e.report.ID().Short())
 }
 
 // wrote says that a file is written, and on what it rests.

@@ -32,6 +32,14 @@ func ParseBins(text string) (Bins, error) {
 	return Bins{N: n, EqualCount: equalCount}, nil
 }
 
+// String returns what [ParseBins] reads.
+func (b Bins) String() string {
+	if b.EqualCount {
+		return fmt.Sprint("equal:", b.count())
+	}
+	return strconv.Itoa(b.count())
+}
+
 func (b Bins) count() int { return cmp.Or(b.N, defaultBins) }
 
 // edges returns where each bin begins, and then 1.

@@ -35,6 +35,9 @@ type Place struct {
 	// Rank is by Adjusted, and RawRank by Mean. Ties share a rank, and the unranked have none.
 	Rank    eval.Figure `json:"rank"`
 	RawRank eval.Figure `json:"raw_rank"`
+	// ByRelative says that Rank is by Relative instead. It is for forecasts of
+	// numbers, whose losses grow with the question in a way that Adjusted cannot take out.
+	ByRelative bool `json:"ranked_by_relative_skill,omitzero"`
 	// RankInterval holds the group's true rank at least 95 times in 100.
 	RankInterval Interval `json:"rank_interval"`
 	// FirstPlaceShare is the share of resamples of the clusters in which the
@@ -109,6 +112,7 @@ type board struct {
 	weights         rowset.Weights // by question, balanced over all that are picked
 	places          []Place
 	rarities        []rarity
+	byRelative      bool
 	order           []int // of the groups, from the top
 }
 
@@ -137,6 +141,12 @@ func (a *analyser) rankGroups(ctx context.Context, spec LeaderboardSpec) (*board
 	}
 	if err := table.Each(ctx, len(t.Groups), func(i int) { b.place(i, leagues[i]) }); err != nil {
 		return nil, err
+	}
+	if t.HasUnits() && !a.losses().signed() {
+		if err := b.addRelativeSkill(ctx, nil); err != nil {
+			return nil, err
+		}
+		b.byRelative = !slices.ContainsFunc(b.places, func(p Place) bool { return p.N > 0 && !p.Relative.Defined })
 	}
 	b.rank()
 	return b, nil

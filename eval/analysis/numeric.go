@@ -1,7 +1,6 @@
 package analysis
 
 import (
-	"math"
 	"slices"
 	"strconv"
 
@@ -86,7 +85,10 @@ func givesBands(rule rules.Rule) bool {
 }
 
 // A coverage counts how often observations were within intervals, and at most quantiles.
-type coverage struct{ intervals, quantiles byLevel }
+type coverage struct {
+	intervals, quantiles byLevel
+	wantsQuantiles       bool
+}
 
 // A byLevel holds a mean for each level, in order.
 type byLevel struct {
@@ -96,7 +98,7 @@ type byLevel struct {
 
 const billion = 1e9
 
-func billionths(level float64) int64 { return int64(math.Round(level * billion)) }
+func billionths(level float64) int64 { return int64(level*billion + 0.5) }
 
 func (b *byLevel) add(level float64, isCovered bool, weight float64) {
 	key := billionths(level)
@@ -129,7 +131,9 @@ func (c *coverage) add(output record.Output, answer record.Answer, weight float6
 	q := table.QuantilesOf(output)
 	partner := len(q.Levels) - 1
 	for i, level := range q.Levels {
-		c.quantiles.add(level, y <= q.Values[i], weight)
+		if c.wantsQuantiles {
+			c.quantiles.add(level, y <= q.Values[i], weight)
+		}
 		for partner > i && billionths(level+q.Levels[partner]) > billion {
 			partner--
 		}

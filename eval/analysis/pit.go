@@ -22,7 +22,7 @@ type PITBin struct {
 func (s CalibrationSpec) calibrateNumbers(t *table.Table, g *table.Group) Calibration {
 	c := Calibration{Group: describeGroup(t, g, s.Pick), Bins: []Bin{}}
 	w := pickWarnings(t, g, s.Pick)
-	var covered coverage
+	covered := coverage{wantsQuantiles: true}
 	edges := evenEdges(s.Bins.count())
 	ofDraws := make([]total, len(edges)-1)
 	eachPicked(t, g, func(q *ledger.Question, output record.Output, weight float64) {

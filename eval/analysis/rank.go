@@ -17,9 +17,14 @@ func (b *board) rank() {
 	b.order = make([]int, len(b.places))
 	for i := range b.order {
 		b.order[i] = i
+		b.places[i].ByRelative = b.byRelative
 	}
 	b.rankBy(func(p *Place) float64 { return p.Mean.Value }, func(p *Place) *eval.Figure { return &p.RawRank })
-	b.rankBy(func(p *Place) float64 { return p.Adjusted.Value }, func(p *Place) *eval.Figure { return &p.Rank })
+	score := func(p *Place) float64 { return p.Adjusted.Value }
+	if b.byRelative {
+		score = func(p *Place) float64 { return p.Relative.Value }
+	}
+	b.rankBy(score, func(p *Place) *eval.Figure { return &p.Rank })
 }
 
 const unrankedDivision = math.MaxInt

@@ -53,7 +53,7 @@ func (b *board) resample(ctx context.Context) (*batches, error) {
 		}
 	}
 	for division := range table.Runs(b.order, b.sameDivision) {
-		if b.division(division[0]) != unrankedDivision {
+		if b.division(division[0]) != unrankedDivision && !b.byRelative {
 			b.addRankIntervals(division, dealt, terms)
 			b.addFirstPlaceShares(division, dealt, terms)
 		}

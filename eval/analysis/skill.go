@@ -57,7 +57,11 @@ func (a *analyser) baseline(t *table.Table, baseline Baseline) (baselineFunc, er
 	}, nil
 }
 
-func (a *analyser) againstUniform(g *table.Group, _ *warnings) benchmark {
+func (a *analyser) againstUniform(g *table.Group, w *warnings) benchmark {
+	if a.rows.Rule.Uniform == nil {
+		w.add(NoBaseline, "skill is withheld: the rule has no uniform forecast, so name a forecaster as the baseline")
+		return benchmark{explained: true}
+	}
 	return benchmark{own: a.mean(g.Points), theirs: a.uniformLoss(g.Points)}
 }
 

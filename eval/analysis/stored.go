@@ -87,6 +87,7 @@ type storedPlaceV2 struct {
 	RankInterval     ends   `json:"rank_interval"`
 	FirstPlaceShare  figure `json:"first_place_share"`
 	RelativeInterval ends   `json:"relative_skill_interval"`
+	ByRelative       bool   `json:"ranked_by_relative_skill,omitzero"`
 	ScaledRelative   figure `json:"scaled_relative_skill,omitzero"`
 }
 

@@ -167,7 +167,7 @@ var laterColumns = []column{
 	textColumn("order", codeType, func(r *outputRow) string { return listOf(r.Question.Order) }),
 	{"level", numberType, levelOf},
 	{"weight", numberType, func(r *outputRow) cell { return numberAt(r.Question.Weight) }},
-	{"members", integerType, func(r *outputRow) cell { return numberIf(r.Members > 0, float64(r.Members)) }},
+	{"members", numberType, func(r *outputRow) cell { return numberIf(r.Members > 0, float64(r.Members)) }},
 }
 
 var timestampColumns = []column{

@@ -1,18 +1,14 @@
 package render
 
 import (
-	"bytes"
 	"context"
-	"embed"
-	"encoding/base64"
-	"fmt"
-	"html/template"
 	"io"
-	"math"
 	"slices"
+	"strings"
 
 	"github.com/scorebook/scorebook/eval"
 	"github.com/scorebook/scorebook/eval/analysis"
+	"github.com/scorebook/scorebook/eval/internal/table"
 	"github.com/scorebook/scorebook/rules"
 	"github.com/scorebook/scorebook/store"
 	"github.com/scorebook/scorebook/store/record"
@@ -22,9 +18,12 @@ import (
 type PageSpec struct {
 	Title       string
 	Leaderboard analysis.LeaderboardSpec // its grouping holds for the whole page
+	Bins        analysis.Bins
 	Seed        uint32
 	// Saved says that the evaluation is in the log, so that its ID can be reproduced.
 	Saved bool
+	// Log, if given, is the file of the store or the export that the page's commands name.
+	Log string
 	// Command, if given, is shown as the command line that makes the page.
 	Command string
 	// Rankings, if given, is a log whose last saved ranking is shown, with a year of history.
@@ -33,31 +32,41 @@ type PageSpec struct {
 
 // How much a page shows, so that it stays small whatever the log's size.
 const (
-	maxPlaces      = 500
+	maxPlaces      = 1000
 	maxDiagrams    = 48
 	maxLines       = 6
 	maxCompared    = 4
-	maxCorrections = 200
+	maxCorrections = 100
+	// Past so many groups, each gets less room.
+	maxRoomy = 200
 )
 
 // content is what the template is given.
 type content struct {
 	PageSpec
-	Report      *eval.Report
-	Parameters  string
-	Reasons     []reasonLine
-	Waivers     []reasonLine
-	Basis       analysis.Basis
-	Places      []analysis.Place
-	Groups      int
-	Leagues     bool // whether there are several
-	Warnings    []warningLine
-	Diagrams    []diagram
-	OverTime    []Plot
+	Report     *eval.Report
+	Parameters string
+	Basis      analysis.Basis
+	Answer     []string
+
+	Profiles []*profile // in the order of the leaderboard
+	Groups   int
+	Leagues  bool // whether there are several
+	Warnings []warningLine
+
+	IsSplit     bool
 	Comparisons []analysis.Comparison
-	Corrections []eval.Correction // the newest
-	Corrected   int
-	Ranking     *rankingContent // nil if there is none
+	Overlay     []layer
+	Figures     []Plot
+	ByLead      []analysis.Summary
+
+	NotPicked        int
+	Reasons, Waivers []reasonLine
+	Corrections      []*effect // those that mattered most
+	Corrected        int
+	Ranking          *rankingContent // nil if there is none
+
+	overlaid []Plot
 }
 
 type reasonLine struct {
@@ -69,48 +78,7 @@ type reasonLine struct {
 type warningLine struct {
 	Message string
 	Names   []string
-}
-
-type diagram struct {
-	analysis.Calibration
-	Plot Plot
-}
-
-//go:embed *.html
-var templateFiles embed.FS
-
-var pageTemplate = template.Must(template.New("page.html").Funcs(template.FuncMap{
-	"figure":  figureText,
-	"percent": func(f eval.Figure) string { return formatFigure(f, "%.0f%%", 100) },
-	"interval": func(i analysis.Interval) string {
-		if !i[0].Defined {
-			return "n/a"
-		}
-		return figureText(i[0]) + " to " + figureText(i[1])
-	},
-	"ranks": func(i analysis.Interval) string {
-		if !i[0].Defined {
-			return "n/a"
-		}
-		return fmt.Sprintf("%v to %v", i[0], i[1])
-	},
-	"percentile": func(f eval.Figure) string { return formatFigure(f, "%.1f", 1) },
-	"short":      func(text string) string { return shorten(text, 80) },
-	"clip":       func(text string) string { return shorten(text, 300) },
-	"image": func(p Plot) (template.URL, error) { // as an image, an SVG can run nothing
-		var svg bytes.Buffer
-		err := p.Write(&svg, SVG)
-		return template.URL("data:image/svg+xml;base64," + base64.StdEncoding.EncodeToString(svg.Bytes())), err
-	},
-}).ParseFS(templateFiles, "*.html"))
-
-func figureText(f eval.Figure) string { return formatFigure(f, "%.4f", 1) }
-
-func formatFigure(f eval.Figure, format string, scale float64) string {
-	if !f.Defined || math.IsInf(f.Value, 0) {
-		return f.String()
-	}
-	return fmt.Sprintf(format, f.Value*scale)
+	Others  int
 }
 
 // Page writes a report as one HTML page that loads nothing and runs no script.
@@ -152,62 +120,47 @@ func Compose(ctx context.Context, report *eval.Report, spec PageSpec) (Document,
 		return Document{}, err
 	}
 	c.Parameters = string(text)
-	corrections := report.Corrections()
-	c.Corrected = len(corrections)
-	c.Corrections = corrections[max(len(corrections)-maxCorrections, 0):]
+	c.answer()
+	c.weighCorrections()
 	c.explainReasons()
 	c.gatherWarnings()
-	return Document{c}, nil
+	return Document{c}, table.RowsOf(report).RuleFault()
 }
 
+// analyse does what the plots need.
 func analyse(ctx context.Context, report *eval.Report, spec PageSpec) (*content, error) {
-	board, err := analysis.Run(ctx, report, spec.Leaderboard)
+	c := &content{PageSpec: spec, Report: report}
+	var isByLead bool
+	c.Leaderboard.Grouping, isByLead = spec.Leaderboard.WithoutLead(report)
+	board, err := analysis.Run(ctx, report, c.Leaderboard)
 	if err != nil {
 		return nil, err
 	}
-	places := board.Figures
-	c := &content{PageSpec: spec, Report: report, Basis: board.Basis, Places: places[:min(len(places), maxPlaces)], Groups: len(places)}
-	c.Leagues = slices.ContainsFunc(places, func(p analysis.Place) bool { return p.League > 1 })
-	if err := c.drawDiagrams(ctx); err != nil {
-		return nil, err
+	c.Basis = board.Basis
+	c.addProfiles(board.Figures)
+	steps := []func(context.Context) error{c.findExtremes, c.drawTimelines, c.calibrate}
+	for _, step := range steps {
+		if err := step(ctx); err != nil {
+			return nil, err
+		}
 	}
-	if c.Ranking, err = loadRanking(ctx, spec.Rankings); err != nil {
-		return nil, err
+	if isByLead {
+		if err := c.splitByLead(ctx, analysis.SummarySpec{Grouping: spec.Leaderboard.Grouping, Baseline: spec.Leaderboard.Baseline}); err != nil {
+			return nil, err
+		}
 	}
-	return c, c.drawTimelines(ctx)
+	c.Ranking, err = loadRanking(ctx, spec.Rankings)
+	return c, err
 }
 
-// leaders returns up to n of items, in the order of the leaderboard.
-func leaders[T any](c *content, items []T, n int, group func(T) analysis.Group) (chosen []T) {
-	for _, place := range c.Places {
-		i := slices.IndexFunc(items, func(item T) bool { return group(item).Name() == place.Name() })
-		if i >= 0 && group(items[i]).N > 0 {
-			chosen = append(chosen, items[i])
-		}
-		if len(chosen) == n {
-			break
+// leaders returns up to n profiles of the first league that have losses.
+func (c *content) leaders(n int) (chosen []*profile) {
+	for _, p := range c.Profiles {
+		if p.N > 0 && len(chosen) < n && (p.League == 1 || !table.RowsOf(c.Report).MixesTargets) {
+			chosen = append(chosen, p)
 		}
 	}
 	return chosen
-}
-
-func (c *content) drawDiagrams(ctx context.Context) error {
-	grouping := c.Leaderboard.Grouping
-	if grouping.Pick == analysis.TimeAverage {
-		grouping.Pick = analysis.All
-	}
-	all, err := analysis.Calibrate(ctx, c.Report, analysis.CalibrationSpec{Grouping: grouping, Seed: c.Seed})
-	if err != nil {
-		return err
-	}
-	for i, calibration := range leaders(c, all, maxDiagrams, func(c analysis.Calibration) analysis.Group { return c.Group }) {
-		plot, err := reliabilityPlot(i+1, calibration)
-		if err != nil {
-			return err
-		}
-		c.Diagrams = append(c.Diagrams, diagram{calibration, plot})
-	}
-	return nil
 }
 
 func (c *content) drawTimelines(ctx context.Context) error {
@@ -216,28 +169,63 @@ func (c *content) drawTimelines(ctx context.Context) error {
 		return err
 	}
 	var lines []series
-	for _, timeline := range leaders(c, all, maxLines, func(t analysis.Timeline) analysis.Group { return t.Group }) {
-		line := series{name: timeline.Name()}
-		for _, step := range timeline.Steps {
+	for _, p := range c.leaders(maxLines) {
+		line := series{name: p.Name()}
+		for _, step := range all[slices.IndexFunc(all, func(t analysis.Timeline) bool { return t.Name() == p.Name() })].Steps {
 			line.add(step.At, step.Mean)
 		}
 		lines = append(lines, line)
 	}
-	c.OverTime, err = timePlot("score-over-time", "Mean loss over time", "mean loss so far", lines)
+	plots, err := timePlot("score-over-time", "Mean loss over time", "mean loss so far", lines)
+	c.Figures = append(c.Figures, plots...)
 	return err
 }
 
-// compare sets the first few against each other. Those with nothing scored come
-// last on the leaderboard, and are taken too: their failures are a finding.
+func (c *content) splitByLead(ctx context.Context, spec analysis.SummarySpec) error {
+	all, err := analysis.Summarize(ctx, c.Report, spec)
+	if err != nil {
+		return err
+	}
+	var lines []series
+	for _, p := range c.leaders(maxLines) {
+		line := series{name: p.Name()}
+		for _, s := range all {
+			if s.Forecaster == p.Forecaster && strings.HasPrefix(s.Tag, p.Tag) && s.N > 0 {
+				c.ByLead = append(c.ByLead, s)
+				line.addAt(s.LeadDays.Value, s.Skill)
+			}
+		}
+		lines = append(lines, line)
+	}
+	plots, err := linePlot("skill-by-lead", "Skill by lead time", newPlot("", "days before the deadline", "skill"), lines)
+	c.Figures = append(c.Figures, plots...)
+	return err
+}
+
+// compare sets the first few against each other, over all that a tag has split.
+// Those with nothing scored are taken too: their failures are a finding.
 func (c *content) compare(ctx context.Context) (err error) {
 	grouping := c.Leaderboard.Grouping
+	if grouping.Unit == analysis.Pooled || table.RowsOf(c.Report).MixesTargets {
+		return nil
+	}
+	var places []analysis.Place
+	for _, p := range c.Profiles {
+		places = append(places, p.Place)
+	}
+	if c.IsSplit {
+		whole := analysis.LeaderboardSpec{Grouping: analysis.Grouping{Pick: grouping.Pick, Unit: grouping.Unit}, MinN: c.Leaderboard.MinN}
+		if places, err = analysis.Leaderboard(ctx, c.Report, whole); err != nil {
+			return err
+		}
+	}
 	spec := analysis.ComparisonSpec{Families: grouping.Unit == analysis.Family, Pick: grouping.Pick, Seed: c.Seed}
-	for _, place := range c.Places {
+	for _, place := range places {
 		if place.League <= 1 && len(spec.Names) < maxCompared {
 			spec.Names = append(spec.Names, place.Forecaster)
 		}
 	}
-	if len(grouping.Tags()) == 0 && len(spec.Names) > 1 {
+	if len(spec.Names) > 1 {
 		c.Comparisons, err = analysis.Compare(ctx, c.Report, spec)
 	}
 	for _, comparison := range c.Comparisons {
@@ -258,10 +246,12 @@ func (c *content) explainReasons() {
 	for reason := range c.Report.Waived {
 		waived |= rules.Set(reason)
 	}
-	for row := range c.Report.Rows() {
-		if wanted|waived == 0 {
-			break
+	rows := table.RowsOf(c.Report).Rows
+	for i := 0; i < c.Report.Counts.Candidates && wanted|waived != 0; i++ {
+		if rows[i].Reasons&(wanted|waived) == 0 {
+			continue
 		}
+		row := c.Report.Row(i)
 		example := func(r rules.Reason) string { return row.Question.Key + ": " + row.Explain(r) }
 		for _, r := range (row.Reasons & wanted).List() {
 			c.Reasons = append(c.Reasons, reasonLine{r, c.Report.Reasons[r], example(r)})
@@ -276,14 +266,19 @@ func (c *content) explainReasons() {
 }
 
 func (c *content) gatherWarnings() {
-	for _, place := range c.Places {
-		for _, warning := range place.Warnings {
+	const mostLines, mostNames = 8, 4
+	for _, p := range c.Profiles {
+		for _, warning := range p.Warnings {
 			i := slices.IndexFunc(c.Warnings, func(l warningLine) bool { return l.Message == warning.Message })
-			if i < 0 {
-				i = len(c.Warnings)
-				c.Warnings = append(c.Warnings, warningLine{Message: warning.Message})
+			switch {
+			case i < 0 && len(c.Warnings) < mostLines:
+				c.Warnings = append(c.Warnings, warningLine{Message: warning.Message, Names: []string{p.Name()}})
+			case i < 0: // It is in the profile.
+			case len(c.Warnings[i].Names) < mostNames:
+				c.Warnings[i].Names = append(c.Warnings[i].Names, p.Name())
+			default:
+				c.Warnings[i].Others++
 			}
-			c.Warnings[i].Names = append(c.Warnings[i].Names, place.Name())
 		}
 	}
 }

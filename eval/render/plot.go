@@ -4,39 +4,26 @@ import (
 	"context"
 	"fmt"
 	"image/color"
-	"io"
-	"math"
+	"slices"
 	"strings"
 	"time"
-	"unicode"
 
 	"gonum.org/v1/plot"
 	"gonum.org/v1/plot/plotter"
 	"gonum.org/v1/plot/plotutil"
 	"gonum.org/v1/plot/vg"
 	"gonum.org/v1/plot/vg/draw"
-	"gonum.org/v1/plot/vg/vgimg"
-	"gonum.org/v1/plot/vg/vgpdf"
-	"gonum.org/v1/plot/vg/vgsvg"
 
 	"github.com/scorebook/scorebook/eval"
 	"github.com/scorebook/scorebook/eval/analysis"
-)
-
-// An ImageFormat is a file format for plots, named by its usual extension.
-type ImageFormat string
-
-// The formats for plots.
-const (
-	SVG ImageFormat = "svg"
-	PNG ImageFormat = "png"
-	PDF ImageFormat = "pdf"
 )
 
 // A Plot is one of the page's figures.
 type Plot struct {
 	Name  string // safe as a file's name, and unique among a report's plots
 	Title string
+	// Caption gives in full the names that the picture numbers, and may shorten.
+	Caption string
 
 	plot          *plot.Plot
 	width, height vg.Length
@@ -52,49 +39,17 @@ func Plots(ctx context.Context, report *eval.Report, spec PageSpec) ([]Plot, err
 }
 
 func (c *content) plots() []Plot {
-	plots := append([]Plot(nil), c.OverTime...)
-	for _, d := range c.Diagrams {
-		plots = append(plots, d.Plot)
+	plots := slices.Clone(c.Figures)
+	for _, p := range c.Profiles {
+		plots = append(plots, p.Diagram...)
 	}
-	return plots
-}
-
-// Write draws the plot.
-func (p Plot) Write(w io.Writer, format ImageFormat) error {
-	var canvas vg.CanvasWriterTo
-	switch format {
-	case SVG:
-		canvas = vgsvg.New(p.width, p.height)
-	case PDF:
-		canvas = vgpdf.New(p.width, p.height)
-	case PNG:
-		canvas = vgimg.PngCanvas{Canvas: vgimg.NewWith(vgimg.UseWH(p.width, p.height), vgimg.UseDPI(300))}
-	default:
-		return fmt.Errorf("%q is not a format for plots: use svg, png or pdf", format)
-	}
-	p.plot.Draw(draw.New(canvas))
-	_, err := canvas.WriteTo(w)
-	return err
+	return append(plots, c.overlaid...)
 }
 
 // Okabe and Ito's colours, which people with any common colour vision tell apart.
 var palette = []color.Color{
 	color.RGBA{0x00, 0x72, 0xb2, 0xff}, color.RGBA{0xd5, 0x5e, 0x00, 0xff}, color.RGBA{0x00, 0x9e, 0x73, 0xff},
 	color.RGBA{0xcc, 0x79, 0xa7, 0xff}, color.RGBA{0xe6, 0x9f, 0x00, 0xff}, color.RGBA{0x56, 0xb4, 0xe9, 0xff},
-}
-
-// shorten makes a name fit, and drops what XML cannot hold.
-func shorten(name string, length int) string {
-	runes := []rune(strings.Map(func(r rune) rune {
-		if unicode.IsGraphic(r) {
-			return r
-		}
-		return ' '
-	}, name))
-	if len(runes) > length {
-		runes = append(runes[:length-1], '…')
-	}
-	return string(runes)
 }
 
 func newPlot(title, x, y string) *plot.Plot {
@@ -105,39 +60,69 @@ func newPlot(title, x, y string) *plot.Plot {
 		style.Font.Variant, style.Font.Size = "Sans", 10
 	}
 	p.Title.TextStyle.Font.Size = 11
+	p.Legend.Top, p.Legend.Padding = true, 3
 	return p
 }
 
-func reliabilityPlot(number int, c analysis.Calibration) (Plot, error) {
+// guide returns the dashed line on which a calibrated forecaster lies.
+func guide(f func(float64) float64) *plotter.Function {
+	line := plotter.NewFunction(f)
+	line.Samples, line.Color, line.Dashes = 2, color.Gray{0xa0}, plotutil.Dashes(2)
+	return line
+}
+
+func diagonal() *plotter.Function { return guide(func(x float64) float64 { return x }) }
+
+// calibrationPlot returns a reliability diagram or a PIT histogram, or none if there is nothing to draw.
+func calibrationPlot(number int, c analysis.Calibration) ([]Plot, error) {
+	if c.PIT != nil {
+		return []Plot{pitPlot(number, c)}, nil
+	}
+	if len(c.Bins) == 0 {
+		return nil, nil
+	}
 	var bins struct {
 		plotter.XYs
 		plotter.YErrors
 	}
+	bins.XYs = curveOf(c).points
 	for _, bin := range c.Bins {
-		if f := bin.Frequency.Value; bin.N > 0 {
-			bins.XYs = append(bins.XYs, plotter.XY{X: bin.Probability.Value, Y: f})
-			var bar struct{ Low, High float64 }
-			if bin.Interval[0].Defined {
-				bar.Low, bar.High = f-bin.Interval[0].Value, bin.Interval[1].Value-f
-			}
-			bins.YErrors = append(bins.YErrors, bar)
+		var bar struct{ Low, High float64 }
+		if f := bin.Frequency.Value; bin.Interval[0].Defined {
+			bar.Low, bar.High = f-bin.Interval[0].Value, bin.Interval[1].Value-f
 		}
+		bins.YErrors = append(bins.YErrors, bar)
 	}
 	line, points, err := plotter.NewLinePoints(bins)
 	if err != nil {
-		return Plot{}, err
+		return nil, err
 	}
 	bars, err := plotter.NewYErrorBars(bins)
 	if err != nil {
-		return Plot{}, err
+		return nil, err
 	}
 	line.Color, bars.Color, points.Color, points.Shape = palette[0], palette[5], palette[0], draw.CircleGlyph{}
-	diagonal := plotter.NewFunction(func(x float64) float64 { return x })
-	diagonal.Samples, diagonal.Color, diagonal.Dashes = 2, color.Gray{0xa0}, plotutil.Dashes(2)
 	p := newPlot(shorten(c.Name(), 28), "forecast probability", "observed frequency")
-	p.Add(diagonal, bars, line, points)
+	p.Add(diagonal(), bars, line, points)
 	p.X.Min, p.X.Max, p.Y.Min, p.Y.Max = 0, 1, 0, 1
-	return Plot{fmt.Sprintf("reliability-%02d-%s", number, slug(c.Name())), "Reliability of " + c.Name(), p, 200, 200}, nil
+	return []Plot{{Name: fmt.Sprintf("reliability-%02d-%s", number, slug(c.Name())), Title: "Reliability of " + c.Name(), plot: p, width: 200, height: 200}}, nil
+}
+
+// curveOf returns what happened against what was forecast: by bin, by quantile or by interval.
+func curveOf(c analysis.Calibration) series {
+	line := series{name: c.Name()}
+	for _, bin := range c.Bins {
+		line.addAt(bin.Probability.Value, bin.Frequency)
+	}
+	for _, l := range levelsOf(c.QuantileCoverage) {
+		line.addAt(l.At, l.Coverage)
+	}
+	if c.QuantileCoverage == nil {
+		for _, l := range levelsOf(c.IntervalCoverage) {
+			line.addAt(l.At/100, l.Coverage)
+		}
+	}
+	return line
 }
 
 func slug(name string) string {
@@ -145,21 +130,32 @@ func slug(name string) string {
 	return fmt.Sprintf("%.40s", strings.Join(words, "-"))
 }
 
-// A series is a named line whose X is in Unix seconds.
+// A series is a named line.
 type series struct {
 	name   string
 	points plotter.XYs
 }
 
-func (s *series) add(at time.Time, y eval.Figure) {
-	if y.Defined && !math.IsInf(y.Value, 0) {
-		s.points = append(s.points, plotter.XY{X: float64(at.Unix()), Y: y.Value})
+func (s *series) add(at time.Time, y eval.Figure) { s.addAt(float64(at.Unix()), y) }
+
+func (s *series) addAt(x float64, y eval.Figure) {
+	if isFinite(y) {
+		s.points = append(s.points, plotter.XY{X: x, Y: y.Value})
 	}
 }
 
-// timePlot returns one plot, or none if there is nothing to draw.
-func timePlot(name, title, y string, all []series) ([]Plot, error) {
-	p, drawn := newPlot("", "", y), 0
+// A legend numbers names, so that those which are shortened alike stay distinct.
+type legend []string
+
+func (l *legend) add(name string) string {
+	*l = append(*l, fmt.Sprintf("%d. %s", len(*l)+1, shorten(name, 160)))
+	return fmt.Sprintf("%d. %s", len(*l), shorten(name, 24))
+}
+
+func (l *legend) caption() string { return strings.Join(*l, "; ") }
+
+func addLines(p *plot.Plot, all []series) (drawn legend, err error) {
+	const mostMarked = 25
 	for _, s := range all {
 		if len(s.points) == 0 {
 			continue
@@ -168,30 +164,58 @@ func timePlot(name, title, y string, all []series) ([]Plot, error) {
 		if err != nil {
 			return nil, err
 		}
-		line.Color, line.Width = palette[drawn%len(palette)], 1.5
-		points.Color, points.Shape, points.XYs = line.Color, draw.CircleGlyph{}, points.XYs[len(points.XYs)-1:]
+		line.Color, line.Width = palette[len(drawn)%len(palette)], 1.5
+		points.Color, points.Shape, points.Radius = line.Color, draw.CircleGlyph{}, 2
+		if n := len(points.XYs); n > mostMarked {
+			points.XYs = points.XYs[n-1:]
+		}
 		p.Add(line, points)
-		p.Legend.Add(shorten(s.name, 24), line)
-		drawn++
+		p.Legend.Add(drawn.add(s.name), line)
 	}
-	if drawn == 0 {
-		return nil, nil
+	return drawn, nil
+}
+
+// linePlot returns one plot, or none if there is nothing to draw.
+func linePlot(name, title string, p *plot.Plot, all []series) ([]Plot, error) {
+	drawn, err := addLines(p, all)
+	if len(drawn) == 0 {
+		return nil, err
 	}
+	span := max(p.Y.Max-p.Y.Min, 0.01)
+	p.Y.Min, p.Y.Max = p.Y.Min-span/20, p.Y.Max+span*(0.1+0.11*float64(len(drawn))) // This is room for the legend.
+	return []Plot{{name, title, drawn.caption(), p, 440, 260}}, nil
+}
+
+// squarePlot is linePlot for shares against shares, with the diagonal.
+func squarePlot(name, title string, p *plot.Plot, all []series) ([]Plot, error) {
+	p.Add(diagonal())
+	drawn, err := addLines(p, all)
+	if len(drawn) == 0 {
+		return nil, err
+	}
+	p.X.Min, p.X.Max, p.Y.Min, p.Y.Max = 0, 1, 0, 1
+	p.Legend.Top = false
+	return []Plot{{name, title, drawn.caption(), p, 360, 320}}, nil
+}
+
+// timePlot is linePlot for lines whose X is in Unix seconds.
+func timePlot(name, title, y string, all []series) ([]Plot, error) {
+	p := newPlot("", "", y)
+	plots, err := linePlot(name, title, p, all)
+	markDates(p)
+	return plots, err
+}
+
+func markDates(p *plot.Plot) {
 	const day = 24 * 60 * 60
 	if p.X.Max-p.X.Min < 4*day {
 		p.X.Min, p.X.Max = p.X.Min-2*day, p.X.Max+2*day
 	}
-	p.X.Tick.Marker, p.Legend.Top = plot.TickerFunc(dateTicks), true
-	p.Legend.Padding = 3
-	span := max(p.Y.Max-p.Y.Min, 0.01)
-	p.Y.Min, p.Y.Max = p.Y.Min-span/20, p.Y.Max+span*(0.1+0.08*float64(drawn)) // room for the legend
-	return []Plot{{name, title, p, 440, 260}}, nil
-}
-
-func dateTicks(first, last float64) (ticks []plot.Tick) {
-	for i := range 4 {
-		at := first + (last-first)*(float64(i)+0.5)/4
-		ticks = append(ticks, plot.Tick{Value: at, Label: time.Unix(int64(at), 0).UTC().Format(time.DateOnly)})
-	}
-	return ticks
+	p.X.Tick.Marker = plot.TickerFunc(func(first, last float64) (ticks []plot.Tick) {
+		for i := range 4 {
+			at := first + (last-first)*(float64(i)+0.5)/4
+			ticks = append(ticks, plot.Tick{Value: at, Label: time.Unix(int64(at), 0).UTC().Format(time.DateOnly)})
+		}
+		return ticks
+	})
 }

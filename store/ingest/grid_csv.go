@@ -4,11 +4,13 @@ import (
 	"bytes"
 	"cmp"
 	"context"
+	"encoding/csv"
 	"errors"
 	"io"
 	"slices"
 	"strconv"
 	"strings"
+	"unicode"
 
 	"github.com/scorebook/scorebook/store/ingest/internal/text"
 )
@@ -38,7 +40,32 @@ func newCSVGrid(ctx context.Context, f *file, delimiters string, mapped map[stri
 	}
 	g := search.grid()
 	g.delimiter = chosen
-	g.rows = func(ctx context.Context, visit func(text.Row) error) error {
+	g.rows = g.csvRows(f)
+	if g.hasRowNames(ctx, search.row.Quoted) {
+		g.header = slices.Insert(g.header, 0, "")
+	}
+	return g, nil
+}
+
+// plainCSVGrid returns a grid if the file's first line is all known headers, with commas between. Otherwise it returns nil.
+func plainCSVGrid(f *file, known map[string]bool) *grid {
+	const longestHeader = 4096
+	reader := csv.NewReader(io.LimitReader(f.bytes(), longestHeader))
+	first, err := reader.Read()
+	isUnknown := func(header string) bool {
+		return !known[bare(header)] || strings.ContainsFunc(header, unicode.IsControl)
+	}
+	if err != nil || len(first) < 2 || slices.ContainsFunc(first, isUnknown) {
+		return nil
+	}
+	line, _ := reader.FieldPos(0)
+	g := &grid{header: first, line: line, delimiter: ','}
+	g.rows = g.csvRows(f)
+	return g
+}
+
+func (g *grid) csvRows(f *file) func(context.Context, func(text.Row) error) error {
+	return func(ctx context.Context, visit func(text.Row) error) error {
 		reader := text.NewCSV(f.text(ctx), g.delimiter)
 		for {
 			row, err := reader.Next()
@@ -53,10 +80,6 @@ func newCSVGrid(ctx context.Context, f *file, delimiters string, mapped map[stri
 			}
 		}
 	}
-	if g.hasRowNames(ctx, search.row.Quoted) {
-		g.header = slices.Insert(g.header, 0, "")
-	}
-	return g, nil
 }
 
 // hasRowNames reports whether every row begins with a name that has no header,

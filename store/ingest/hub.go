@@ -101,6 +101,10 @@ func (h *hub) open(ctx context.Context, f *file, name string) (*grid, error) {
 		return nil, err
 	}
 	f.size = info.Size()
+	// Hubs have many files, so one that begins as nearly all do is spared the search for its format.
+	if g := plainCSVGrid(f, h.mapped); g != nil {
+		return g, nil
+	}
 	switch format, err := f.sniff(ctx, h.mapped); {
 	case err != nil:
 		return nil, err

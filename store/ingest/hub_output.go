@@ -76,10 +76,11 @@ type hubLayout struct {
 	file  *file
 	grid  *grid
 	cells []int
+	marks cell.Marks // as the options give them
 }
 
 func (h *hub) layOut(f *file, g *grid) (hubLayout, error) {
-	l := hubLayout{hub: h, file: f, grid: g}
+	l := hubLayout{hub: h, file: f, grid: g, marks: givenMarks[h.im.opts.Decimal]}
 	for i, header := range g.header {
 		if header != "" && l.find(header) != i {
 			return l, f.line(g.line).fault("the header %q is there twice", header)
@@ -91,12 +92,12 @@ func (h *hub) layOut(f *file, g *grid) (hubLayout, error) {
 	return l, nil
 }
 
-func (l hubLayout) find(header string) int {
+func (l *hubLayout) find(header string) int {
 	return slices.IndexFunc(l.grid.header, func(own string) bool { return bare(own) == bare(header) })
 }
 
 // readTask fills in the task IDs that the file has.
-func (l hubLayout) readTask(row text.Row, task hubverse.Task) (err error) {
+func (l *hubLayout) readTask(row text.Row, task hubverse.Task) (err error) {
 	for i, at := range l.cells {
 		if at < 0 {
 			continue
@@ -108,20 +109,19 @@ func (l hubLayout) readTask(row text.Row, task hubverse.Task) (err error) {
 	return nil
 }
 
-func (l hubLayout) badValue(row text.Row, at int, err error) error {
+func (l *hubLayout) badValue(row text.Row, at int, err error) error {
 	return place{l.file, row.Position}.badValue(l.grid.header[at], row.Cells[at], err)
 }
 
-func (l hubLayout) number(s string) (float64, error) {
-	marks := givenMarks[l.im.opts.Decimal]
-	if marks == 0 && l.grid.delimiter != ';' && !strings.Contains(s, ",") {
-		marks = cell.Point
+func (l *hubLayout) number(s string) (float64, error) {
+	if l.marks == 0 && l.grid.delimiter != ';' && !strings.Contains(s, ",") {
+		return cell.Number(s, cell.Point)
 	}
-	return cell.Number(s, marks)
+	return cell.Number(s, l.marks)
 }
 
 // each visits the rows that are data, each with a cell for every header.
-func (l hubLayout) each(ctx context.Context, visit func(text.Row) error) error {
+func (l *hubLayout) each(ctx context.Context, visit func(text.Row) error) error {
 	return l.grid.rows(ctx, func(row text.Row) error {
 		skip, err := l.grid.screen(row)
 		switch {
@@ -143,7 +143,7 @@ type outputParser struct {
 	typeAt, idAt, valueAt int
 
 	bySlot   map[hubSlot]*hubForecast
-	levels   map[string]float64
+	levels   []spelledLevel // by their place in a forecast
 	last     *hubForecast
 	lastRow  []string // which began the run of rows that last has had
 	identity []int    // the cells that say which forecast a row is of
@@ -156,7 +156,7 @@ func (s *modelFile) parse(ctx context.Context, h *hub, g *grid) error {
 	}
 	p := &outputParser{
 		hubLayout: l, modelFile: s, typeAt: l.find(outputTypeHeader), idAt: l.find(outputIDHeader), valueAt: l.find(valueHeader),
-		bySlot: map[hubSlot]*hubForecast{}, levels: map[string]float64{},
+		bySlot: map[hubSlot]*hubForecast{},
 	}
 	if err := p.checkHeader(); err != nil {
 		return s.file.line(g.line).fault("%v", err)
@@ -165,10 +165,11 @@ func (s *modelFile) parse(ctx context.Context, h *hub, g *grid) error {
 	if err := l.each(ctx, p.add); err != nil {
 		return err
 	}
-	var encoded []byte
-	for _, f := range s.forecasts {
-		if f.output, err = f.finish(); err == nil {
-			encoded, err = record.Encode(encoded[:0], record.Forecast{Question: record.ID{1}, Forecaster: s.model, Output: f.output})
+	for i, f := range s.forecasts {
+		f.output, err = f.finish()
+		// The first stands for all in showing that the model's name is valid. Parsing has checked quantiles and draws.
+		if by := f.rows.by; err == nil && (i == 0 || (by != colQuantileLevel && by != colDraw)) {
+			_, err = record.Encode(nil, record.Forecast{Question: record.ID{1}, Forecaster: s.model, Output: f.output})
 		}
 		if err != nil {
 			return f.at.fault("in the %s forecast of %.300s, %v", f.outputType, f.key, err)
@@ -221,7 +222,7 @@ func (p *outputParser) add(row text.Row) error {
 			return nil
 		}
 	case colDraw, colLabel:
-		e.name = strings.Clone(id)
+		e.name = id
 		if id == "" || id == "NA" {
 			err = errors.New("a draw or a category needs a name")
 		}
@@ -275,17 +276,23 @@ func (p *outputParser) turnTo(row text.Row) error {
 	return nil
 }
 
+type spelledLevel struct {
+	text  string
+	level float64
+}
+
+// level first tries the one that the last forecast had in the same place.
 func (p *outputParser) level(s string) (float64, error) {
-	const maxRemembered = 1000
-	if level, isKnown := p.levels[s]; isKnown {
-		return level, nil
+	i := len(p.last.rows.entries)
+	if i < len(p.levels) && p.levels[i].text == s {
+		return p.levels[i].level, nil
 	}
 	level, err := cell.Fraction(s, false)
 	if err == nil {
 		level, err = levelOf(level)
 	}
-	if err == nil && len(p.levels) < maxRemembered {
-		p.levels[s] = level
+	if err == nil && i <= len(p.levels) {
+		p.levels = append(p.levels[:i], spelledLevel{s, level})
 	}
 	return level, err
 }

@@ -35,6 +35,7 @@ type importer struct {
 	readers []reader    // one for each file
 	closers []io.Closer // what readers hold open
 	batch   *store.Batch
+	encoded []byte // room for one record
 	account Account
 	refusal RefusedError
 

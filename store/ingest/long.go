@@ -87,6 +87,14 @@ func (t *table) keyByForecastUnit() {
 	t.im.notef(t.file, "each combination of %s is a question", l.source(colQuestion))
 }
 
+// orDraws adds the way out for a table whose samples may be draws of a number.
+func (p *parser) orDraws(notProbability error) error {
+	if header, isHeader := p.layout.soleHeader(colSample); isHeader {
+		return fmt.Errorf("%w; if each row is a draw of a number, give --column %s", notProbability, shellWord("draw="+header))
+	}
+	return notProbability
+}
+
 // entry reads the row's part of a series. It reports whether the row has a value.
 func (p *parser) entry() (e entry, given bool) {
 	value := p.number(colValue)

@@ -19,10 +19,11 @@ func (im *importer) put(r record.Record, state store.State, q *question, at plac
 		return receipt.ID, err
 	}
 	change := Change{File: at.file.name, Line: at.Line, Kind: r.Kind(), Question: q.key}
-	if _, err := record.Encode(nil, r); err != nil {
+	var err error
+	if im.encoded, err = record.Encode(im.encoded[:0], r); err != nil {
 		return record.ID{}, err
 	}
-	if !reflect.DeepEqual(r, state.Value) {
+	if record.Sum(im.encoded) != state.Newest && !reflect.DeepEqual(r, state.Value) {
 		change.Change = record.Changes(state.Value, r)
 	}
 	if state.Withdrawn {

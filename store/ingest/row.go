@@ -152,7 +152,7 @@ func (p *parser) probability() (float64, bool) {
 	case err != nil:
 		p.fail(colProbability, fmt.Errorf("%w: write a probability like 0.25 or 25%%", err))
 	case x < 0 || x > 1:
-		p.fail(colProbability, p.outOfRange(x))
+		p.fail(colProbability, p.orDraws(p.outOfRange(x)))
 	}
 	return x, true
 }

@@ -88,6 +88,7 @@ func (f *file) sniff(ctx context.Context, mapped map[string]bool) (_ Format, err
 			return "", whole.fault("%s", kind.advice)
 		}
 	}
+	f.oldMac = false // A file may be sniffed again.
 	f.start, err = io.ReadAll(io.LimitReader(f.text(ctx), sampleSize))
 	if err != nil {
 		return "", err

@@ -20,6 +20,7 @@ type correction struct {
 	// These are filled in when its chain is followed.
 	kind          record.Kind
 	late, ignored bool
+	reinstates    bool  // whether the one before it was a withdrawal
 	question      int32 // none for a document's
 	origin        int32 // the position of its chain's first record
 	before        text
@@ -85,6 +86,7 @@ func (l *Ledger) follow(start chainStart) iter.Seq[*correction] {
 			c.question = start.question
 			c.origin = start.position
 			c.before = before
+			c.reinstates = previous != nil && previous.withdraws()
 			c.ignored = l.ignores(start.question, c.id)
 			if !yield(c) {
 				return
@@ -142,6 +144,9 @@ func (c Correction) Record() record.Correction {
 		NewMeaning:  c.entry.newMeaning,
 	}
 }
+
+// Reinstates reports whether the chain was withdrawn before the correction.
+func (c Correction) Reinstates() bool { return c.entry.reinstates }
 
 // Before returns the chain's last value before the correction, withdrawn or not.
 func (c Correction) Before() record.Record { return c.ledger.before.record(c.entry.before) }

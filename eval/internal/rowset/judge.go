@@ -77,6 +77,7 @@ func (j *stretchJudge) take(c *ledger.Candidate) error {
 		Position: int32(c.Origin),
 		Marks:    j.timeMarks(c, &c.Question) | j.otherMarks(c),
 	}
+	j.makeRoom(&row, &c.Forecast)
 	j.pack(&row, &c.Forecast)
 	if c.Position != c.Origin || c.Late > 0 {
 		j.noteVersion(&row, Version{Position: int32(c.Position), Late: int32(c.Late)})
@@ -97,6 +98,14 @@ func (j *stretchJudge) take(c *ledger.Candidate) error {
 	j.room[j.inside] = row
 	j.inside++
 	return err
+}
+
+// makeRoom saves a stretch of nothing but extras from growing its list many times over.
+func (j *stretchJudge) makeRoom(row *Row, f *record.Forecast) {
+	const enoughToTell = 16
+	if own := j.stretchOf(row); len(own.extras) == enoughToTell && j.inside+j.outside == enoughToTell && !fitsRow(f) {
+		own.extras = slices.Grow(own.extras, len(j.room)-enoughToTell)
+	}
 }
 
 func markIf(condition bool, mark Marks) Marks {

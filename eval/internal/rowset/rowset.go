@@ -5,6 +5,7 @@ package rowset
 
 import (
 	"cmp"
+	"slices"
 	"time"
 
 	"github.com/scorebook/scorebook/eval/internal/ledger"
@@ -46,6 +47,13 @@ func (s *Set) Read(question int32, q *ledger.Question) {
 
 // TargetTag names what a question is about, where different targets have different units.
 const TargetTag = "target"
+
+// HasUnits reports whether the rule's losses are in the units of the target. The
+// forms of the first release do not count, so that its results stay as they were.
+func (s *source) HasUnits() bool {
+	withUnits := []rules.Form{rules.Quantiles, rules.Draws, rules.CDFs, rules.CentralIntervals, rules.Means, rules.Medians}
+	return slices.ContainsFunc(s.Rule.Takes, func(form rules.Form) bool { return slices.Contains(withUnits, form) })
+}
 
 // A source is what a set shares with those that are made from it.
 type source struct {
