@@ -27,6 +27,7 @@ var mayImport = map[string][]string{
 	"eval/study":     {"eval/analysis"},
 	"eval/llm":       {"eval/study"},
 	"eval/benchmark": {"eval/ranking"},
+	"eval/publish":   {"eval/render", "reproduce"},
 	"reproduce":      {"eval/analysis", "eval/ranking"},
 }
 

@@ -105,7 +105,7 @@ func (term terminal) replay(t *testing.T, transcript string) {
 // The other pages' commands need a provider or a source; the command's own tests run them against loopback servers.
 func TestTheManualRuns(t *testing.T) {
 	bin := buildCommand(t)
-	for _, page := range []string{"replay.md", "compare.md", "evidence.md", "commands.md", "audit.md", "hubs.md", "crowds.md"} {
+	for _, page := range []string{"replay.md", "compare.md", "evidence.md", "commands.md", "audit.md", "hubs.md", "crowds.md", "paper.md"} {
 		script := blocks(read(t, page), "sh")
 		if out, err := newTerminal(t, bin).run(t, "sh", "-exc", strings.Join(script, "")); err != nil || len(script) == 0 {
 			t.Errorf("%s: %v\n%s", page, err, out)
@@ -137,5 +137,27 @@ func runNotebook(t *testing.T, term terminal, program, notebook string) {
 	}
 	if err != nil || !regexp.MustCompile(`model +0\.065`).MatchString(out) {
 		t.Errorf("%v\n%s", err, out)
+	}
+}
+
+// The tutorial's paper compiles with its figures in it, and so does a table of names that LaTeX would otherwise run.
+func TestThePaperCompiles(t *testing.T) {
+	for _, program := range []string{"pdflatex", "pdftotext"} {
+		if _, err := exec.LookPath(program); err != nil {
+			t.Skip(err)
+		}
+	}
+	term := newTerminal(t, buildCommand(t))
+	names := "question,forecaster,p,y\nq,\\input{x} & 50%_$#^~,0.5,1\nq,[José] *Łukasz,0.6,1\nq,中文,0.7,1\n"
+	if err := os.WriteFile(filepath.Join(term.folder, "names.csv"), []byte(names), 0o600); err != nil {
+		t.Fatal(err)
+	}
+	const compile = "pdflatex -halt-on-error -interaction=nonstopmode fixtures/synthetic/paper/paper.tex >latex.log || tail latex.log\npdftotext paper.pdf -\nrm paper.pdf\n"
+	script := blocks(read(t, "paper.md"), "sh")[0] + compile + "scorebook score names.csv --table latex >results/tables/scores.tex\n" + compile
+	out, err := term.run(t, "sh", "-ec", script)
+	for _, want := range []string{"On 115 questions", "(95% interval", "Result ", "input{x} & 50%", "[U+4E2D]"} {
+		if err != nil || !strings.Contains(out, want) {
+			t.Fatalf("%v: no %q in\n%s", err, want, out)
+		}
 	}
 }

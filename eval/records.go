@@ -20,10 +20,11 @@ type parameters struct {
 
 // savedFigures is the stored form of both methods' figures. It never changes.
 type savedFigures struct {
-	Counts  savedCounts          `json:"counts"`
-	Reasons map[rules.Reason]int `json:"reasons"`
-	Waived  map[rules.Reason]int `json:"waived"`
-	Mean    Figure               `json:"mean"`
+	Counts   savedCounts          `json:"counts"`
+	Reasons  map[rules.Reason]int `json:"reasons"`
+	Waived   map[rules.Reason]int `json:"waived"`
+	Mean     Figure               `json:"mean"`
+	Weighted bool                 `json:"weighted,omitzero"`
 }
 
 type savedCounts struct {
@@ -57,11 +58,12 @@ func (r *Report) describe(ctx context.Context) (result record.Result, err error)
 		return result, err
 	}
 	figures := struct {
-		Counts  Counts
-		Reasons map[rules.Reason]int
-		Waived  map[rules.Reason]int
-		Mean    Figure
-	}{r.Counts, r.Reasons, r.Waived, r.Mean}
+		Counts   Counts
+		Reasons  map[rules.Reason]int
+		Waived   map[rules.Reason]int
+		Mean     Figure
+		Weighted bool
+	}{r.Counts, r.Reasons, r.Waived, r.Mean, r.Weighting != ""}
 	result.Figures, err = saved.As[savedFigures](figures)
 	return result, err
 }

@@ -99,6 +99,9 @@ func (c Checker) All(ctx context.Context, log store.Snapshot) ([]Finding, error)
 	s := reproducer{Checker: c, log: log}
 	findings := []Finding{}
 	for entry, err := range log.Scan(ctx, store.Query{Kinds: []record.Kind{record.KindResult}}) {
+		if err == nil && isNaming(entry) {
+			continue
+		}
 		var f Finding
 		if err == nil {
 			f, err = s.reproduce(ctx, entry.ID)

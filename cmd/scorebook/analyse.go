@@ -11,6 +11,7 @@ import (
 
 	"github.com/scorebook/scorebook/eval"
 	"github.com/scorebook/scorebook/eval/analysis"
+	"github.com/scorebook/scorebook/eval/render"
 	"github.com/scorebook/scorebook/rules"
 	"github.com/scorebook/scorebook/store/record"
 )
@@ -28,15 +29,33 @@ func conclude[T any](ctx context.Context, a *app, e *evaluation, spec analysis.S
 	if err != nil {
 		return err
 	}
+	if e.table != "" {
+		return a.emitTable(e, result.Records)
+	}
 	var value any = result.Figures
 	if isAlone {
 		value = result.Figures[0]
 	}
 	return a.emit(value, func(p *printer) {
-		p.evaluation(e)
-		p.savedAs(id)
 		text(p, result)
+		p.line("")
+		p.evaluation(e)
+		p.savedAs(id, e.name)
 	})
+}
+
+// emitTable prints a result as a table for a paper.
+func (a *app) emitTable(e *evaluation, records func() ([]record.Record, error)) error {
+	all, err := records()
+	if err != nil {
+		return err
+	}
+	if !e.save {
+		a.warn("note: the table names a result that this command has not saved: --name NAME saves it")
+	}
+	a.bar.clear()
+	a.emitted = true
+	return render.TableOf(all...).Write(a.stdout, e.table)
 }
 
 // analyse runs an analysis, and returns its ID if it was to be saved.
@@ -77,9 +96,6 @@ func (p *printer) evaluation(e *evaluation) {
 	if report.Spec.AcceptLateCorrections {
 		p.line("late corrections are accepted")
 	}
-	if report.Mean.Defined {
-		p.line("mean loss of all scored rows: %.15g", report.Mean)
-	}
 }
 
 func tally(counts map[rules.Reason]int) string {
@@ -90,8 +106,12 @@ func tally(counts map[rules.Reason]int) string {
 	return strings.Join(parts, ", ")
 }
 
-func (p *printer) savedAs(id record.ID) {
-	if !id.IsZero() {
+func (p *printer) savedAs(id record.ID, name string) {
+	switch {
+	case id.IsZero():
+	case name != "":
+		p.line("this analysis is saved as %s, under the name %s", id.Short(), name)
+	default:
 		p.line("this analysis is saved as %s", id.Short())
 	}
 }

@@ -28,6 +28,7 @@ func (a *app) audit() *cobra.Command {
 		})
 	c.Long = c.Short + ".\n\nWith no names it audits the two that lead the leaderboard. With one it audits a mean loss."
 	e.addAnalysisFlags(c.Flags())
+	e.addTableFlag(c.Flags())
 	return c
 }
 

@@ -8,6 +8,7 @@ import (
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
 
+	"github.com/scorebook/scorebook/eval"
 	"github.com/scorebook/scorebook/eval/analysis"
 )
 
@@ -22,6 +23,7 @@ func (a *app) calibration() *cobra.Command {
 			})
 		})
 	e.addAnalysisFlags(c.Flags())
+	e.addTableFlag(c.Flags())
 	seedFlag(c.Flags(), &spec.Seed)
 	binsFlag(c.Flags(), &spec.Bins)
 	return c
@@ -51,14 +53,15 @@ func (p *printer) calibration(c analysis.Calibration) {
 	if len(c.Bins) == 0 {
 		p.byLevel("central interval (%), share of numbers inside", c.IntervalCoverage)
 		p.byLevel("quantile's level, share of numbers at or below", c.QuantileCoverage)
-		table(p, "PIT bin, density (1 if calibrated)", c.PIT, func(b analysis.PITBin) []any { return []any{binName(b.Low, b.High), b.Density} })
+		table(p, "PIT bin, density (1 if calibrated)", c.PIT, func(b analysis.PITBin) []any { return []any{binName(b.Low, b.High), share.figure(b.Density)} })
 		return
 	}
-	p.line("ECE %v (perfect calibration would show %v), AUC %v", c.ECE, c.ECEFloor, c.AUC)
-	p.line("CORP: Brier %v = MCB %v - DSC %v + UNC %v", c.Brier, c.MCB, c.DSC, c.UNC)
-	p.line("Murphy: reliability %v, resolution %v, within-bin variance %v and covariance %v", c.Reliability, c.Resolution, c.WithinVariance, c.WithinCovariance)
+	p.line("ECE %.3f (perfect calibration would show %.3f), AUC %.3f", c.ECE, c.ECEFloor, c.AUC)
+	p.line("CORP: Brier %.3g = MCB %.3g - DSC %.3g + UNC %.3g", c.Brier, c.MCB, c.DSC, c.UNC)
+	p.line("Murphy: reliability %.3g, resolution %.3g, within-bin variance %.3g and covariance %.3g", c.Reliability, c.Resolution, c.WithinVariance, c.WithinCovariance)
+	d := roundingOf(c.Bins, func(b analysis.Bin) (eval.Figure, analysis.Interval) { return b.Frequency, b.Interval })
 	table(p, "bin, n, mean probability, frequency, 95% interval, effective n", c.Bins, func(b analysis.Bin) []any {
-		return []any{binName(b.Low, b.High), b.N, b.Probability, b.Frequency, b.Interval, fmt.Sprintf("%.1f", b.EffectiveN)}
+		return []any{binName(b.Low, b.High), b.N, d.figure(b.Probability), d.figure(b.Frequency), d.interval(b.Interval), fmt.Sprintf("%.1f", b.EffectiveN)}
 	})
 }
 

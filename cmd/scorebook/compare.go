@@ -6,6 +6,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/scorebook/scorebook/eval"
 	"github.com/scorebook/scorebook/eval/analysis"
 )
 
@@ -37,6 +38,7 @@ func (a *app) compare() *cobra.Command {
 			})
 		})
 	e.addAnalysisFlags(c.Flags())
+	e.addTableFlag(c.Flags())
 	seedFlag(c.Flags(), &spec.Seed)
 	c.Flags().IntVar(&spec.Resamples, "resamples", 0, "resample `N` times in the bootstrap (default 10000)")
 	return c
@@ -50,36 +52,40 @@ func (e *evaluation) checkUnsplit(command string) error {
 }
 
 func (p *printer) comparison(c analysis.Comparison) {
-	p.sides(c.A, c.B)
+	d := roundingOf([]analysis.Comparison{c}, func(c analysis.Comparison) (eval.Figure, analysis.Interval) { return c.Difference, c.Interval })
 	p.line("")
-	p.line("loss of %s less loss of %s: %v, on %s in %s (pick: %v)", c.A.Forecaster, c.B.Forecaster, c.Difference,
+	p.line("%s", c.Conclusion)
+	p.line("")
+	p.line("loss of %s less loss of %s: %v, on %s in %s (pick: %v)", c.A.Forecaster, c.B.Forecaster, d.figure(c.Difference),
 		plural(c.Pairs, "pair"), plural(c.Clusters, "cluster"), c.A.Pick)
-	p.line("  standard error %v, p %v, effective clusters %.1f", c.SE, c.PValue, c.EffectiveClusters)
-	p.line("  95%% intervals: clustered %v, bootstrap %v, anytime-valid %v", c.Interval, c.Bootstrap, c.Anytime)
-	p.line("  if every missing loss were at its best or worst: %v", c.Bounds)
+	p.line("  standard error %v, p %.2g, effective clusters %.1f", d.figure(c.SE), c.PValue, c.EffectiveClusters)
+	p.line("  95%% intervals: clustered %v, bootstrap %v, anytime-valid %v", d.interval(c.Interval), d.interval(c.Bootstrap), d.interval(c.Anytime))
+	p.line("  if every missing loss were at its best or worst: %v", d.interval(c.Bounds))
 	if c.Detectable.Defined {
-		p.line("  the least difference that these data would detect four times in five: %.3g", c.Detectable)
+		p.line("  the least difference that these data would detect four times in five: %s", d.figure(c.Detectable))
 	}
 	if c.QuestionsNeeded.Defined {
 		p.line("  questions needed to detect the observed difference so often, if it is the true one: about %.0f", c.QuestionsNeeded)
 	}
-	table(p, "question, part of the difference", c.Contributors, func(part analysis.Contribution) []any { return []any{part.Question, part.Difference} })
+	p.sides(d, c.A, c.B)
+	table(p, "question, part of the difference", c.Contributors, func(part analysis.Contribution) []any {
+		return []any{part.Question, fmt.Sprintf("%.2g", part.Difference)}
+	})
 	p.line("")
 	for _, w := range c.Warnings {
 		p.line("warning: %s", w.Message)
 	}
 	p.basis(c.Basis)
-	p.line("%s", c.Conclusion)
 }
 
-func (p *printer) sides(sides ...analysis.Side) {
+func (p *printer) sides(d rounding, sides ...analysis.Side) {
 	table(p, "side, mean on pairs, issued, failed, abstained, fallbacks, unresolved, excluded, unmatched, not picked, cost ($), median latency (ms)",
 		sides, func(s analysis.Side) []any {
 			cost := s.Cost.String()
 			if s.Cost.Defined && s.CostUnknown > 0 {
 				cost += fmt.Sprintf(" + %d unknown", s.CostUnknown)
 			}
-			return []any{s.Forecaster, s.Mean, fmt.Sprintf("%d of %d", s.Issued, s.Attempted+s.NotAttempted), s.Failed, s.Abstained, s.Fallbacks,
+			return []any{s.Forecaster, d.figure(s.Mean), fmt.Sprintf("%d of %d", s.Issued, s.Attempted+s.NotAttempted), s.Failed, s.Abstained, s.Fallbacks,
 				s.Unresolved, s.Excluded, s.Unmatched, s.NotPicked, cost, s.MedianLatency}
 		})
 	for _, s := range sides {

@@ -12,20 +12,21 @@ import (
 
 // A detail is a column that only some summaries have.
 type detail struct {
-	name string
-	of   func(analysis.Summary) eval.Figure
+	name   string
+	of     func(analysis.Summary) eval.Figure
+	isLoss bool // and not a share
 }
 
 var allDetails = []detail{
-	{"time coverage", func(s analysis.Summary) eval.Figure { return s.TimeCoverage }},
-	{"dispersion", func(s analysis.Summary) eval.Figure { return s.Dispersion }},
-	{"overprediction", func(s analysis.Summary) eval.Figure { return s.Overprediction }},
-	{"underprediction", func(s analysis.Summary) eval.Figure { return s.Underprediction }},
-	{"bias", func(s analysis.Summary) eval.Figure { return s.Bias }},
-	{"error of median", func(s analysis.Summary) eval.Figure { return s.MedianError }},
-	{"in 50%", func(s analysis.Summary) eval.Figure { return s.IntervalCoverage["50"] }},
-	{"in 90%", func(s analysis.Summary) eval.Figure { return s.IntervalCoverage["90"] }},
-	{"in 95%", func(s analysis.Summary) eval.Figure { return s.IntervalCoverage["95"] }},
+	{"time coverage", func(s analysis.Summary) eval.Figure { return s.TimeCoverage }, false},
+	{"dispersion", func(s analysis.Summary) eval.Figure { return s.Dispersion }, true},
+	{"overprediction", func(s analysis.Summary) eval.Figure { return s.Overprediction }, true},
+	{"underprediction", func(s analysis.Summary) eval.Figure { return s.Underprediction }, true},
+	{"bias", func(s analysis.Summary) eval.Figure { return s.Bias }, false},
+	{"error of median", func(s analysis.Summary) eval.Figure { return s.MedianError }, true},
+	{"in 50%", func(s analysis.Summary) eval.Figure { return s.IntervalCoverage["50"] }, false},
+	{"in 90%", func(s analysis.Summary) eval.Figure { return s.IntervalCoverage["90"] }, false},
+	{"in 95%", func(s analysis.Summary) eval.Figure { return s.IntervalCoverage["95"] }, false},
 }
 
 // details prints a table of the details that any of the summaries has.
@@ -40,11 +41,12 @@ func (p *printer) details(grouping analysis.Grouping, summaries []analysis.Summa
 	for _, d := range shown {
 		header += ", " + d.name
 	}
+	losses := roundingOf(summaries, meanOf)
 	scored := slices.DeleteFunc(slices.Clone(summaries), func(s analysis.Summary) bool { return s.N == 0 })
 	table(p, header, scored, func(s analysis.Summary) []any {
 		cells := []any{s.Name()}
 		for _, d := range shown {
-			cells = append(cells, d.of(s))
+			cells = append(cells, map[bool]rounding{true: losses, false: share}[d.isLoss].figure(d.of(s)))
 		}
 		return cells
 	})
@@ -57,5 +59,5 @@ func (p *printer) byLevel(header string, figures map[string]eval.Figure) {
 		return x
 	}
 	levels := slices.SortedFunc(maps.Keys(figures), func(a, b string) int { return cmp.Compare(number(a), number(b)) })
-	table(p, header, levels, func(level string) []any { return []any{level, figures[level]} })
+	table(p, header, levels, func(level string) []any { return []any{level, share.figure(figures[level])} })
 }

@@ -2,6 +2,7 @@ package main
 
 import (
 	"context"
+	"slices"
 
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
@@ -33,6 +34,7 @@ func (a *app) evaluate() *cobra.Command {
 			return a.withReport(ctx, &e, func() error { return a.summarize(ctx, &e, spec, nil, ingest.Options{}) })
 		})
 	e.addAnalysisFlags(c.Flags())
+	e.addTableFlag(c.Flags())
 	baselineFlag(c.Flags(), &spec.Baseline)
 	return c
 }
@@ -45,9 +47,10 @@ func (a *app) summarize(ctx context.Context, e *evaluation, spec analysis.Summar
 		return err
 	}
 	// The evaluation is the result. Its summary is one too if it was given
-	// parameters of its own, follows a plan, has aggregates, or is all that this command adds.
+	// parameters of its own, follows a plan, has aggregates, is
+	// named or tabulated, or is all that this command adds.
 	var summaryID record.ID
-	if spec != (analysis.SummarySpec{}) || e.planName != "" || e.saved != "" || report.Spec.Aggregates != nil {
+	if spec != (analysis.SummarySpec{}) || e.planName != "" || e.saved != "" || e.name != "" || e.table != "" || report.Spec.Aggregates != nil {
 		summaryID, err = e.keep(ctx, result.Records)
 	} else {
 		err = e.keepReport(ctx)
@@ -57,6 +60,9 @@ func (a *app) summarize(ctx context.Context, e *evaluation, spec analysis.Summar
 	}
 	summaries := result.Figures
 	a.advise(report)
+	if e.table != "" {
+		return a.emitTable(e, result.Records)
+	}
 	return a.emit(struct {
 		ID        record.ID            `json:"id"`
 		Saved     bool                 `json:"saved"`
@@ -74,17 +80,21 @@ func (a *app) summarize(ctx context.Context, e *evaluation, spec analysis.Summar
 	}{report.ID(), e.isSaved, report.Spec.Rule.Descriptor.Name, report.Spec, report.Prefix, report.Counts,
 		report.Reasons, report.Waived, report.Mean, summaries, summaryID, imported, result.Basis,
 	}, func(p *printer) {
-		if imported != nil {
-			p.account(*imported, opts)
-			p.line("")
-		}
-		p.evaluation(e)
+		d := roundingOf(summaries, meanOf)
 		table(p, groupHeader(spec.Grouping)+", n, mean, se, 95% interval, skill, unresolved, excluded, 95% interval of skill", summaries, func(s analysis.Summary) []any {
-			return []any{s.Name(), s.N, s.Mean, s.SE, s.Interval, s.Skill, s.Unresolved, s.Excluded, s.SkillInterval}
+			return []any{s.Name(), s.N, d.figure(s.Mean), d.figure(s.SE), d.interval(s.Interval), share.figure(s.Skill), s.Unresolved, s.Excluded, share.interval(s.SkillInterval)}
 		})
 		p.details(spec.Grouping, summaries)
 		footnotes(p, summaries, func(s analysis.Summary) (analysis.Group, []analysis.Warning) { return s.Group, s.Warnings })
 		p.basis(result.Basis)
-		p.savedAs(summaryID)
+		p.line("")
+		if imported != nil {
+			p.account(*imported, opts)
+		}
+		p.evaluation(e)
+		if report.Mean.Defined && !slices.ContainsFunc(summaries, func(s analysis.Summary) bool { return s.N != s.Scored || s.TimeCoverage.Defined }) {
+			p.line("mean loss of all scored rows: %.4g", report.Mean) // The pick has changed nothing.
+		}
+		p.savedAs(summaryID, e.name)
 	})
 }

@@ -12,6 +12,7 @@ import (
 	"github.com/scorebook/scorebook/eval"
 	"github.com/scorebook/scorebook/eval/analysis"
 	"github.com/scorebook/scorebook/eval/plan"
+	"github.com/scorebook/scorebook/eval/render"
 	"github.com/scorebook/scorebook/reproduce"
 	"github.com/scorebook/scorebook/rules"
 	"github.com/scorebook/scorebook/store"
@@ -27,6 +28,8 @@ type evaluation struct {
 	saved    string // the ID of one to take in place of a new one
 	planName string // of a plan to take in place of the flags
 	save     bool
+	name     string             // to save the result under
+	table    render.TableFormat // to print it in, in place of the usual text
 
 	specFlags *pflag.FlagSet // those that a saved evaluation pins
 	allFlags  *pflag.FlagSet
@@ -69,8 +72,26 @@ func (e *evaluation) addFlags(to *pflag.FlagSet) {
 	e.addSpecFlags(to)
 	e.specFlags.BoolVar(&e.lenient, "lenient", false, "waive all three reasons that mean \"could not be checked\"")
 	to.AddFlagSet(e.specFlags)
-	to.StringVar(&e.saved, "evaluation", "", "take the saved evaluation with this `ID`, in place of a new one")
+	to.StringVar(&e.saved, "evaluation", "", "take the saved evaluation with this `ID` or name, or that of a saved analysis, in place of a new one")
 	to.BoolVar(&e.save, "save", false, "append the result to the store, so that it can be reproduced")
+	e.addNameFlag(to)
+}
+
+func (e *evaluation) addNameFlag(to *pflag.FlagSet) {
+	to.Func("name", "save the result under this `NAME`, which then works wherever an ID does", func(name string) error {
+		e.name = name
+		return store.CheckName(name)
+	})
+}
+
+func (e *evaluation) addTableFlag(to *pflag.FlagSet) {
+	to.Func("table", "print only a table for a paper, in this `FORMAT`: latex, markdown or csv", func(format string) error {
+		e.table = render.TableFormat(format)
+		if !slices.Contains([]render.TableFormat{render.LaTeXTable, render.MarkdownTable, render.CSVTable}, e.table) {
+			return errors.New("want latex, markdown or csv")
+		}
+		return nil
+	})
 }
 
 // addAnalysisFlags is addFlags for a command that groups and picks, and so can follow a plan.
@@ -114,6 +135,10 @@ func (a *app) withReport(ctx context.Context, e *evaluation, use func() error) e
 	if err := e.checkFlags(); err != nil {
 		return err
 	}
+	if a.json && e.table != "" {
+		return misuse("give --table or --json, and not both")
+	}
+	e.save = e.save || e.name != ""
 	return a.withBook(ctx, appendingIf(e.save), func(book *store.Book) error {
 		if err := e.load(ctx, book); err != nil {
 			return err
@@ -167,6 +192,9 @@ func savedReport(ctx context.Context, log store.Snapshot, digits string) (*eval.
 	if err != nil {
 		return nil, err
 	}
+	if saved, err := store.Load[record.Result](log, id); err == nil && slices.Contains(analysis.Methods(), saved.Method) && len(saved.References) == 1 {
+		id = saved.References[0]
+	}
 	report, finding, err := reproduce.Report(ctx, log, id)
 	if err == nil && report == nil {
 		err = statusError{fmt.Errorf("evaluation %s does not reproduce (%s): %s", id.Short(), finding.Status, finding.Detail), statusOf(finding)}
@@ -183,12 +211,19 @@ func (e *evaluation) keep(ctx context.Context, records func() ([]record.Record, 
 	if err != nil {
 		return record.ID{}, err
 	}
-	receipts, err := e.book.Append(ctx, all...)
-	if err != nil {
+	result, _ := all[len(all)-1].(record.Result)
+	if e.name != "" {
+		naming, err := e.book.Snapshot().Name(ctx, e.name, result)
+		if err != nil {
+			return record.ID{}, err
+		}
+		all = append(all, naming...)
+	}
+	if _, err := e.book.Append(ctx, all...); err != nil {
 		return record.ID{}, err
 	}
 	e.isSaved = true
-	return receipts[len(receipts)-1].ID, nil
+	return result.ID(), nil
 }
 
 // keepReport is keep for the evaluation alone.

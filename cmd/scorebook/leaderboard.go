@@ -8,6 +8,7 @@ import (
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
 
+	"github.com/scorebook/scorebook/eval"
 	"github.com/scorebook/scorebook/eval/analysis"
 )
 
@@ -28,6 +29,7 @@ func (a *app) leaderboard() *cobra.Command {
 			})
 		})
 	e.addAnalysisFlags(c.Flags())
+	e.addTableFlag(c.Flags())
 	minNFlag(c.Flags(), &spec.MinN)
 	baselineFlag(c.Flags(), &spec.Baseline)
 	stringFlag(c.Flags(), &score, "score", "rank by the total of a tournament's `SCORE`: baseline, peer, spot-baseline or spot-peer")
@@ -50,17 +52,19 @@ func (p *printer) leaderboard(result *analysis.Result[analysis.Place], spec anal
 		}
 		return l.Rank.String()
 	}
+	d := roundingOf(places, func(l analysis.Place) (eval.Figure, analysis.Interval) { return meanOf(l.Summary) })
 	lead := "rank, " + groupHeader(spec.Grouping)
 	table(p, lead+", n, adjusted, mean, raw rank, 95% interval of mean, relative, answered, coverage, unresolved, excluded", places, func(l analysis.Place) []any {
-		return []any{rank(l), l.Name(), l.N, l.Adjusted, l.Mean, l.RawRank, l.Interval, l.Relative, l.Answered, l.Coverage, l.Unresolved, l.Excluded}
+		return []any{rank(l), l.Name(), l.N, d.figure(l.Adjusted), d.figure(l.Mean), l.RawRank, d.interval(l.Interval),
+			share.figure(l.Relative), share.figure(l.Answered), share.figure(l.Coverage), l.Unresolved, l.Excluded}
 	})
 	sure := slices.DeleteFunc(slices.Clone(places), func(l analysis.Place) bool { return !l.AdjustedInterval[0].Defined })
 	table(p, lead+", 95% interval of rank, of adjusted, of relative, share of resamples in first place", sure, func(l analysis.Place) []any {
-		return []any{rank(l), l.Name(), l.RankInterval, l.AdjustedInterval, l.RelativeInterval, fmt.Sprintf("%.2f", l.FirstPlaceShare)}
+		return []any{rank(l), l.Name(), l.RankInterval, d.interval(l.AdjustedInterval), share.interval(l.RelativeInterval), share.figure(l.FirstPlaceShare)}
 	})
 	scaled := slices.DeleteFunc(slices.Clone(places), func(l analysis.Place) bool { return !l.ScaledRelative.Defined })
 	table(p, lead+", scaled relative skill, skill against the baseline", scaled, func(l analysis.Place) []any {
-		return []any{rank(l), l.Name(), l.ScaledRelative, l.Skill}
+		return []any{rank(l), l.Name(), share.figure(l.ScaledRelative), share.figure(l.Skill)}
 	})
 	if len(places) > 0 && places[0].ByRelative {
 		p.line("")

@@ -107,7 +107,7 @@ func (a *app) log() *cobra.Command {
 
 // printLog streams, where emit would hold the whole log. A limit of zero is none.
 func (a *app) printLog(records iter.Seq2[store.Listed, error], limit int64) error {
-	p := printer{bufio.NewWriter(a.stdout)}
+	p := printer{out: bufio.NewWriter(a.stdout)}
 	a.emitted = true
 	separator := "["
 	var failure error

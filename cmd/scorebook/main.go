@@ -117,7 +117,7 @@ func (a *app) root() *cobra.Command {
 	group("Record and score", a.score(), a.importFiles(), a.evaluate(), a.correct(), a.show(), a.log(), a.fork())
 	group("Draw conclusions", a.conclusions()...)
 	group("Run forecasters and tournaments", a.study(), a.serve(), a.benchmark())
-	group("Check, and let others check", a.verify(), a.reproduce(), a.diff(), a.export(), a.restore(), a.checkpoint(), a.prove(), a.stamp())
+	group("Check, and let others check", a.results(), a.publish(), a.verify(), a.reproduce(), a.diff(), a.export(), a.restore(), a.checkpoint(), a.prove(), a.stamp())
 	return root
 }
 

@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"regexp"
 	"strconv"
 	"strings"
 	"text/tabwriter"
@@ -25,7 +26,7 @@ func (a *app) emit(value any, text func(*printer)) error {
 	if a.json {
 		return writeJSON(a.stdout, value)
 	}
-	p := printer{bufio.NewWriter(a.stdout)}
+	p := printer{out: bufio.NewWriter(a.stdout)}
 	text(&p)
 	return p.out.Flush()
 }
@@ -69,30 +70,72 @@ func visible(text, keep string) string {
 }
 
 // A printer writes text for people. Its writer keeps any error until it is flushed.
-type printer struct{ out *bufio.Writer }
+type printer struct {
+	out      *bufio.Writer
+	hasBegun bool
+}
 
+// line prints no blank line at the very start.
 func (p *printer) line(format string, args ...any) {
+	if format == "" && !p.hasBegun {
+		return
+	}
+	p.hasBegun = true
 	_, _ = fmt.Fprintln(p.out, visible(fmt.Sprintf(format, args...), ""))
 }
 
 // lines prints text that has several.
-func (p *printer) lines(text string) { _, _ = fmt.Fprintln(p.out, visible(text, "\n")) }
+func (p *printer) lines(text string) {
+	p.hasBegun = true
+	_, _ = fmt.Fprintln(p.out, visible(text, "\n"))
+}
 
 // table prints a blank line, then rows under a header whose names are separated by commas.
 func table[T any](p *printer, header string, rows []T, cells func(T) []any) {
 	if len(rows) == 0 {
 		return
 	}
-	w := tabwriter.NewWriter(p.out, 0, 0, 2, ' ', 0)
-	_, _ = fmt.Fprintln(w, "\n"+strings.ReplaceAll(header, ", ", "\t"))
+	var lines [][]string
 	for _, row := range rows {
 		var texts []string
 		for _, cell := range cells(row) {
 			texts = append(texts, visible(fmt.Sprint(cell), ""))
 		}
+		lines = append(lines, texts)
+	}
+	alignNumbers(lines)
+	p.line("")
+	p.hasBegun = true
+	w := tabwriter.NewWriter(p.out, 0, 0, 2, ' ', 0)
+	_, _ = fmt.Fprintln(w, strings.ReplaceAll(header, ", ", "\t"))
+	for _, texts := range lines {
 		_, _ = fmt.Fprintln(w, strings.Join(texts, "\t"))
 	}
 	_ = w.Flush()
+}
+
+var plainNumber = regexp.MustCompile(`^-?\d+(\.\d+)?$`)
+
+// alignNumbers pads the numbers of each column but the first, so that their points line up.
+func alignNumbers(lines [][]string) {
+	width := func(cell string) int {
+		if !plainNumber.MatchString(cell) {
+			return 0
+		}
+		whole, _, _ := strings.Cut(cell, ".")
+		return len(whole)
+	}
+	for k := 1; k < len(lines[0]); k++ {
+		widest := 0
+		for _, line := range lines {
+			widest = max(widest, width(line[k]))
+		}
+		for _, line := range lines {
+			if own := width(line[k]); own > 0 {
+				line[k] = strings.Repeat(" ", widest-own) + line[k]
+			}
+		}
+	}
 }
 
 const roomInList = 25

@@ -5,20 +5,25 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"os"
 	"strings"
 
 	"github.com/spf13/cobra"
 
 	"github.com/scorebook/scorebook/eval"
+	"github.com/scorebook/scorebook/eval/publish"
+	"github.com/scorebook/scorebook/eval/render"
 	"github.com/scorebook/scorebook/reproduce"
 	"github.com/scorebook/scorebook/store"
+	"github.com/scorebook/scorebook/store/record"
 )
 
 func (a *app) reproduce() *cobra.Command {
 	var all bool
-	c := a.command("reproduce {ID | --all} [FILE]", "Compute saved results again, from a store or an export",
+	c := a.command("reproduce {ID | NAME | --all} [FILE | DIR]", "Compute saved results again, from a store, an export or a published folder",
 		`  scorebook reproduce 9c41d7
-  scorebook reproduce --all study.jsonl`,
+  scorebook reproduce --all study.jsonl
+  scorebook reproduce --all paper`,
 		cobra.MaximumNArgs(2), func(ctx context.Context, args []string) error {
 			if all {
 				args = append([]string{""}, args...)
@@ -27,6 +32,12 @@ func (a *app) reproduce() *cobra.Command {
 				return misuse("give a result's ID or --all, and then a file if it is not the store")
 			}
 			a.storeFlag = cmp.Or(append(args[1:], a.storeFlag)...)
+			if info, err := os.Stat(a.storePath()); err == nil && info.IsDir() {
+				if !all {
+					return misuse("a published folder is checked as a whole: give --all")
+				}
+				return a.checkFolder(ctx, a.storePath())
+			}
 			return a.withLog(ctx, func(log store.Snapshot) error {
 				if !all {
 					return a.reproduceOne(ctx, log, args[0])
@@ -39,7 +50,7 @@ func (a *app) reproduce() *cobra.Command {
 					a.warn("note: no result has been saved: evaluate --save saves one")
 					return cmp.Or[error](a.emit(findings, func(*printer) {}), unavailable) // nothing checked is no pass
 				}
-				return a.reportFindings(findings, findings)
+				return a.reportFindings(findings, findings, log)
 			})
 		})
 	c.Flags().BoolVar(&all, "all", false, "reproduce every saved result")
@@ -66,7 +77,28 @@ func (a *app) reproduceOne(ctx context.Context, log store.Snapshot, digits strin
 		ID string `json:"id"` // as it was given, if it was not found
 		reproduce.Finding
 	}
-	return a.reportFindings([]named{{digits, finding}}, []reproduce.Finding{finding})
+	return a.reportFindings([]named{{digits, finding}}, []reproduce.Finding{finding}, log)
+}
+
+// checkFolder reports on a folder's files as one more finding, or one for each problem.
+func (a *app) checkFolder(ctx context.Context, folder string) error {
+	checked, err := publish.Check(ctx, folder)
+	if errors.Is(err, record.ErrNewerVersion) {
+		return statusError{err, unavailable}
+	}
+	if err != nil {
+		return err
+	}
+	defer checked.Close()
+	findings := checked.Results
+	for _, problem := range checked.Problems {
+		findings = append(findings, reproduce.Finding{Method: "folder", Status: reproduce.Mismatch, Detail: problem})
+	}
+	if len(checked.Problems) == 0 {
+		detail := fmt.Sprintf("the log is intact, and all %d files of text are what it gives", checked.Files)
+		findings = append(findings, reproduce.Finding{Method: "folder", Status: reproduce.Match, Detail: detail})
+	}
+	return a.reportFindings(findings, findings, checked.Log())
 }
 
 func statusOf(findings ...reproduce.Finding) (worst status) {
@@ -81,10 +113,11 @@ func statusOf(findings ...reproduce.Finding) (worst status) {
 	return worst
 }
 
-func (a *app) reportFindings(value any, findings []reproduce.Finding) error {
+func (a *app) reportFindings(value any, findings []reproduce.Finding, log store.Snapshot) error {
 	return cmp.Or[error](a.emit(value, func(p *printer) {
 		for _, f := range findings {
 			p.finding(f)
+			p.figures(log, f)
 		}
 	}), statusOf(findings...))
 }
@@ -99,7 +132,7 @@ func (p *printer) finding(f reproduce.Finding) {
 	}
 	p.line("%s", strings.TrimSpace(fmt.Sprintf("%-12s  %-14s  %-11s  %s", name, f.Method, f.Status, note)))
 	if f.Detail != "" {
-		p.lines("  " + strings.ReplaceAll(f.Detail, "\t", "  "))
+		p.lines("  " + strings.NewReplacer("\t", "  ", "\n", "\n  ").Replace(f.Detail))
 	}
 	if s := f.Superseded; s.By != "" {
 		p.line("  superseded by %s: %s", s.By, s.Why)
@@ -107,6 +140,24 @@ func (p *printer) finding(f reproduce.Finding) {
 	firstFew(p, f.Rows, func(d reproduce.RowDifference) {
 		p.line("  row %d: saved %s, computed %s", cmp.Or(d.Saved, d.Computed).Position, describeRetained(d.Saved), describeRetained(d.Computed))
 	})
+}
+
+// figures prints the first of those that a finding has checked. A ranking has a command of its own.
+func (p *printer) figures(log store.Snapshot, f reproduce.Finding) {
+	if f.Status != reproduce.Match || f.ID.IsZero() || strings.HasPrefix(f.Method, "ranking-") {
+		return
+	}
+	var text strings.Builder
+	if t, err := render.LoadTable(log, f.ID); err == nil && t.Write(&text, render.TextTable) == nil {
+		lines := strings.Split(strings.TrimSuffix(text.String(), "\n"), "\n")
+		p.line("  %s", t.Title)
+		for _, line := range lines[:min(len(lines), roomInList)] {
+			p.line("    %s", line)
+		}
+		if len(lines) > roomInList {
+			p.line("    and %d more: 'show %s' has them all", len(lines)-roomInList, f.ID.Short())
+		}
+	}
 }
 
 func describeRetained(row *eval.RetainedRow) string {

@@ -24,7 +24,12 @@ func (a *app) score() *cobra.Command {
 			how := scratch
 			e.save = a.storeFlag != ""
 			e.lenient = e.lenient || (!strict && e.spec.Waive == 0)
-			if e.save {
+			switch {
+			case e.name != "" && !e.save:
+				return misuse("--name needs --store, or there is nowhere to keep the result")
+			case a.json && e.table != "":
+				return misuse("give --table or --json, and not both")
+			case e.save:
 				how = creating
 			}
 			return a.withImport(ctx, how, opts, paths, func(book *store.Book, account ingest.Account, err error) error {
@@ -39,6 +44,8 @@ func (a *app) score() *cobra.Command {
 		})
 	importFlags(c.Flags(), &opts)
 	e.addSpecFlags(c.Flags())
+	e.addNameFlag(c.Flags())
+	e.addTableFlag(c.Flags())
 	groupingFlags(c.Flags(), &e.grouping)
 	baselineFlag(c.Flags(), &spec.Baseline)
 	c.Flags().BoolVar(&strict, "strict", false, "exclude rows whose question or times cannot be checked")

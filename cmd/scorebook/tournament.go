@@ -3,6 +3,7 @@ package main
 import (
 	"context"
 
+	"github.com/scorebook/scorebook/eval"
 	"github.com/scorebook/scorebook/eval/analysis"
 )
 
@@ -13,15 +14,19 @@ func (a *app) tournament(ctx context.Context, e *evaluation, spec analysis.Tourn
 	if err != nil {
 		return err
 	}
+	if e.table != "" {
+		return a.emitTable(e, result.Records)
+	}
+	d := roundingOf(result.Figures, func(s analysis.Standing) (eval.Figure, analysis.Interval) { return s.Total, s.Interval })
 	return a.emit(result.Figures, func(p *printer) {
 		p.line("total %s scores, of which higher is better", spec.Score)
-		p.cohort(e.report)
-		p.savedAs(id)
 		table(p, "rank, forecaster, n, total, 95% interval, time coverage, unresolved, excluded", result.Figures, func(s analysis.Standing) []any {
-			return []any{s.Rank, s.Forecaster, s.N, s.Total, s.Interval, s.TimeCoverage, s.Unresolved, s.Excluded}
+			return []any{s.Rank, s.Forecaster, s.N, d.figure(s.Total), d.interval(s.Interval), share.figure(s.TimeCoverage), s.Unresolved, s.Excluded}
 		})
 		p.line("")
 		warnings(p, result.Figures, func(s analysis.Standing) (string, []analysis.Warning) { return s.Forecaster, s.Warnings })
 		p.basis(result.Basis)
+		p.cohort(e.report)
+		p.savedAs(id, e.name)
 	})
 }

@@ -12,7 +12,7 @@ import (
 	"github.com/scorebook/scorebook/eval/internal/table"
 )
 
-// ByLead, as a tag of a summary's grouping, splits it by lead time, unless some
+// ByLead is the tag that splits a summary by lead time, unless some
 // row has a tag of that name. Each forecaster is taken on the questions that it
 // had forecast by the longest lead shown.
 const ByLead = "lead"

@@ -13,7 +13,7 @@ func (c *content) answer() {
 	for _, p := range c.Profiles {
 		if p.Rank.Value == 1 && (p.League == 1 || c.IsSplit) {
 			firsts = append(firsts, fmt.Sprintf("%s, with a mean loss of %s on %s in %s",
-				shorten(p.Name(), 80), p.Digits.of(p.Mean), plural(p.N, "forecast"), plural(p.Clusters, "cluster")))
+				shorten(p.Name(), 80), p.Digits.Figure(p.Mean), plural(p.N, "forecast"), plural(p.Clusters, "cluster")))
 		}
 	}
 	shown := strings.Join(firsts[:min(len(firsts), mostLeagues)], "; ")

@@ -116,7 +116,7 @@ func joinIDs(ids []record.ID) string {
 // releasedColumns keep their places for programs that go by them.
 var releasedColumns = []column{
 	{"position", integerType, func(r *outputRow) cell { return number(float64(r.Position)) }},
-	textColumn("id", codeType, func(r *outputRow) string { return idOf(r) }),
+	textColumn("id", codeType, idOf),
 	textColumn("question", textType, func(r *outputRow) string { return r.Question.Key }),
 	textColumn("cluster", textType, func(r *outputRow) string { return r.Question.Cluster }),
 	textColumn("category", textType, func(r *outputRow) string { return r.Tag("category") }),

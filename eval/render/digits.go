@@ -10,34 +10,34 @@ import (
 	"github.com/scorebook/scorebook/eval/analysis"
 )
 
-// digits is how many decimals a figure is shown with.
-type digits int
+// Decimals is how many decimals a figure is shown with.
+type Decimals int
 
 const maxDecimals = 12
 
 // decimalsFor returns the decimals that give a number so many significant digits.
-func decimalsFor(x float64, significant int) digits {
-	if x == 0 {
-		return digits(significant)
+func decimalsFor(x float64, significant int) Decimals {
+	if x == 0 || math.IsInf(x, 0) {
+		return Decimals(significant)
 	}
 	// The margin keeps a number that is a power of ten, but for rounding, from changing the count.
 	magnitude := int(math.Floor(math.Log10(math.Abs(x)) + 1e-9))
-	return digits(min(max(significant-1-magnitude, 0), maxDecimals))
+	return Decimals(min(max(significant-1-magnitude, 0), maxDecimals))
 }
 
 func isFinite(f eval.Figure) bool { return f.Defined && !math.IsInf(f.Value, 0) }
 
-// supportedDigits returns the decimals for a column: those that give the middle
-// one of its margins of error two digits, or with none, its middle figure three.
-func supportedDigits(figures []eval.Figure, intervals []analysis.Interval) digits {
+// DecimalsOf returns the decimals that a column of estimates supports: those that
+// give its middle margin of error two digits, or with no interval, its middle figure three.
+func DecimalsOf[T any](rows []T, estimate func(T) (eval.Figure, analysis.Interval)) Decimals {
+	const rounding = 1e-12
 	var margins, sizes []float64
-	for _, i := range intervals {
-		if isFinite(i[0]) && isFinite(i[1]) && i[1].Value-i[0].Value > 1e-12 {
+	for _, row := range rows {
+		f, i := estimate(row)
+		if isFinite(i[0]) && isFinite(i[1]) && i[1].Value-i[0].Value > rounding {
 			margins = append(margins, (i[1].Value-i[0].Value)/2)
 		}
-	}
-	for _, f := range figures {
-		if isFinite(f) && math.Abs(f.Value) > 1e-12 {
+		if isFinite(f) && math.Abs(f.Value) > rounding {
 			sizes = append(sizes, math.Abs(f.Value))
 		}
 	}
@@ -52,7 +52,8 @@ func supportedDigits(figures []eval.Figure, intervals []analysis.Interval) digit
 	return 3
 }
 
-func (d digits) of(f eval.Figure) string {
+// Figure writes a figure with that many decimals.
+func (d Decimals) Figure(f eval.Figure) string {
 	if !isFinite(f) {
 		return f.String()
 	}
@@ -63,13 +64,17 @@ func (d digits) of(f eval.Figure) string {
 	return text
 }
 
-// between writes an interval in words.
-func (d digits) between(i analysis.Interval) string {
+// Interval writes an interval as "low to high".
+func (d Decimals) Interval(i analysis.Interval) string {
 	if !i[0].Defined {
 		return "n/a"
 	}
-	return d.of(i[0]) + " to " + d.of(i[1])
+	return d.Figure(i[0]) + " to " + d.Figure(i[1])
 }
 
 // figureText writes a figure that stands alone.
-func figureText(f eval.Figure) string { return supportedDigits([]eval.Figure{f}, nil).of(f) }
+func figureText(f eval.Figure) string { return decimalsOfOne(f, analysis.Interval{}).Figure(f) }
+
+func decimalsOfOne(f eval.Figure, i analysis.Interval) Decimals {
+	return DecimalsOf([]eval.Figure{f}, func(f eval.Figure) (eval.Figure, analysis.Interval) { return f, i })
+}

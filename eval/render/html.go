@@ -7,14 +7,12 @@ import (
 	"encoding/base64"
 	"fmt"
 	"html/template"
-	"maps"
 	"regexp"
 	"slices"
 	"strconv"
 	"strings"
 
 	"github.com/scorebook/scorebook/eval"
-	"github.com/scorebook/scorebook/eval/analysis"
 )
 
 //go:embed *.html
@@ -22,11 +20,9 @@ var templateFiles embed.FS
 
 var pageTemplate = template.Must(template.New("page.html").Funcs(template.FuncMap{
 	"figure": figureText,
-	"fixed":  func(d digits, f eval.Figure) string { return d.of(f) },
-	"ends":   func(d digits, i analysis.Interval) string { return d.between(i) },
-	"digits": func(f eval.Figure, i analysis.Interval) digits {
-		return supportedDigits([]eval.Figure{f}, []analysis.Interval{i})
-	},
+	"fixed":  Decimals.Figure,
+	"ends":   Decimals.Interval,
+	"digits": decimalsOfOne,
 	"percent": func(f eval.Figure) string {
 		if !f.Defined {
 			return f.String()
@@ -52,7 +48,7 @@ type level struct {
 }
 
 func levelsOf(coverages map[string]eval.Figure) (levels []level) {
-	for name, coverage := range maps.All(coverages) {
+	for name, coverage := range coverages {
 		at, _ := strconv.ParseFloat(name, 64) // It was written as a number.
 		levels = append(levels, level{name, at, coverage})
 	}

@@ -37,9 +37,8 @@ func (c *content) drawNumbers(leader analysis.Picked) error {
 	if err != nil {
 		return err
 	}
-	bands, err := c.bandPlot(leader)
-	c.Figures = slices.Concat(c.Figures, components, bands)
-	return err
+	c.Figures = slices.Concat(c.Figures, components, c.bandPlot(leader))
+	return nil
 }
 
 func componentPlot(leaders []*profile) ([]Plot, error) {
@@ -132,10 +131,10 @@ func longestSeries(group analysis.Picked) (name string, rows []eval.Row) {
 }
 
 // bandPlot sets a series of the group's forecasts against the observations, as first and as last reported.
-func (c *content) bandPlot(group analysis.Picked) ([]Plot, error) {
+func (c *content) bandPlot(group analysis.Picked) []Plot {
 	name, rows := longestSeries(group)
 	if rows == nil {
-		return nil, nil
+		return nil
 	}
 	isDated := !rows[0].Question.PeriodEnd.IsZero()
 	p := newPlot("", "questions, in order of key", "")
@@ -175,5 +174,5 @@ func (c *content) bandPlot(group analysis.Picked) ([]Plot, error) {
 		markDates(p)
 	}
 	caption := strings.TrimSuffix(shorten(group.Name(), 160)+": "+shorten(name, 300), ": ")
-	return []Plot{{"bands", "The leader's intervals against the observations", caption, p, 440, 260}}, nil
+	return []Plot{{"bands", "The leader's intervals against the observations", caption, p, 440, 260}}
 }

@@ -15,8 +15,8 @@ import (
 // A profile is all that a page says of one group.
 type profile struct {
 	analysis.Place
-	Number  int    // its place on the page, from 1
-	Digits  digits // of its league's losses
+	Number  int      // its place on the page, from 1
+	Digits  Decimals // of its league's losses
 	Bar     bar
 	IsRoomy bool // whether the page has room for all that can be said of it
 	// These give its place under each other order of the leaderboard.
@@ -96,7 +96,7 @@ func (p *profile) Score() eval.Figure {
 }
 
 // ScoreDigits returns the decimals of that figure.
-func (p *profile) ScoreDigits() digits {
+func (p *profile) ScoreDigits() Decimals {
 	if p.ByRelative {
 		return 2
 	}
@@ -116,18 +116,15 @@ func (p *profile) Shown() analysis.Interval {
 
 // scale gives a league's profiles their digits, and their bars on one axis.
 func scale(league []*profile) {
-	var means []eval.Figure
-	var intervals []analysis.Interval
 	low, high := math.Inf(1), math.Inf(-1)
 	for _, p := range league {
-		means, intervals = append(means, p.Mean), append(intervals, p.Interval)
 		for _, f := range []eval.Figure{p.Score(), p.Shown()[0], p.Shown()[1]} {
 			if isFinite(f) {
 				low, high = min(low, f.Value), max(high, f.Value)
 			}
 		}
 	}
-	shared := supportedDigits(means, intervals)
+	shared := DecimalsOf(league, func(p *profile) (eval.Figure, analysis.Interval) { return p.Mean, p.Interval })
 	percent := func(f eval.Figure) float64 { return math.Round(1000*(f.Value-low)/(high-low)) / 10 }
 	for _, p := range league {
 		p.Digits = shared

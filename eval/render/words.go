@@ -3,7 +3,6 @@ package render
 import (
 	"fmt"
 	"strings"
-	"unicode"
 
 	"github.com/scorebook/scorebook/eval"
 	"github.com/scorebook/scorebook/eval/internal/table"
@@ -13,12 +12,7 @@ import (
 // shorten makes a text fit, and drops what XML cannot hold. It cuts the middle
 // out, since long names and keys often differ only at the end.
 func shorten(text string, length int) string {
-	runes := []rune(strings.Map(func(r rune) rune {
-		if unicode.IsGraphic(r) {
-			return r
-		}
-		return ' '
-	}, text))
+	runes := []rune(oneLine(text))
 	if len(runes) <= length {
 		return string(runes)
 	}

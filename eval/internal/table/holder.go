@@ -36,6 +36,9 @@ type Shower[R any] interface{ shower() Holder[R] }
 
 func (h Holder[R]) shower() Holder[R] { return h }
 
+// The linter for unused code cannot follow a call through a generic interface.
+var _ = Holder[int].shower
+
 // Hold returns a holder of the rows.
 func Hold[R any](rows *rowset.Set, aggregate Aggregator, show func(*rowset.Set, int) R) Holder[R] {
 	return Holder[R]{&held{set: rows, aggregate: aggregate}, show}

@@ -1,0 +1,48 @@
+package publish_test
+
+import (
+	"context"
+	"fmt"
+	"os"
+	"path/filepath"
+	"strings"
+
+	"github.com/scorebook/scorebook/eval"
+	"github.com/scorebook/scorebook/eval/analysis"
+	"github.com/scorebook/scorebook/eval/publish"
+	"github.com/scorebook/scorebook/rules"
+	"github.com/scorebook/scorebook/store"
+	"github.com/scorebook/scorebook/store/ingest"
+	"github.com/scorebook/scorebook/store/record"
+)
+
+func must[T any](value T, err error) T {
+	if err != nil {
+		panic(err)
+	}
+	return value
+}
+
+func Example() {
+	ctx, book, folder := context.Background(), must(store.OpenTemp()), must(os.MkdirTemp("", "paper"))
+	defer book.Close()
+	defer os.RemoveAll(folder)
+	must(ingest.Import(ctx, book, ingest.Options{}, ingest.Reader("t", strings.NewReader("question,forecaster,p,y\nrain,me,0.5,1"))))
+	report := must(eval.Evaluate(ctx, book.Snapshot(), eval.Spec{Waive: rules.Waivable}))
+	records := must(analysis.Records(ctx, report, analysis.SummarySpec{}))
+	naming := must(book.Snapshot().Name(ctx, "scores", records[len(records)-1].(record.Result)))
+	must(book.Append(ctx, append(records, naming...)...))
+	must(publish.Write(ctx, book.Snapshot(), folder))
+
+	macros := filepath.Join(folder, "numbers.tex")
+	flattered := strings.Replace(string(must(os.ReadFile(macros))), "mean}{0.250}", "mean}{0.150}", 1)
+	must(0, os.WriteFile(macros, []byte(flattered), 0o600))
+	checked := must(publish.Check(ctx, folder))
+	defer checked.Close()
+	fmt.Println(checked.Problems[0])
+	// Output:
+	// numbers.tex, line 8, has
+	//   \scorebookdefine{scores.me.mean}{0.150}
+	// and the log gives
+	//   \scorebookdefine{scores.me.mean}{0.250}
+}
