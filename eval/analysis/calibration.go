@@ -137,7 +137,7 @@ func (s CalibrationSpec) calibrate(a *analyser, t *table.Table, g *table.Group) 
 	}
 	edges := s.Bins.assignBins(events)
 	effective := effectiveCounts(events, a.clusters, len(edges)-1)
-	floor := noiseFloor(events, len(edges)-1, s.Seed)
+	floor := noiseFloor(events, len(edges)-1, len(t.Rows), s.Seed)
 	c, _ := calibrationOf(describeGroup(t, g, s.Pick), events, edges, &w)
 	c.ECEFloor = eval.FigureOf(floor)
 	isEarly := a.warnBeforeLook(&w)

@@ -3,6 +3,7 @@ package analysis
 import (
 	"cmp"
 	"math"
+	"math/bits"
 	"math/rand/v2"
 	"slices"
 
@@ -94,28 +95,42 @@ func sortIntoBins(events []event, count int) [][]event {
 // grows, and so does the number of draws.
 func floorDraws(n int) int { return min(max(1_000_000/n, 50), 1000) }
 
+// An odds is an event as the range of random integers that make it happen.
+type odds struct {
+	from, width uint64
+	bin         int32
+	isFirst     bool // of its question
+}
+
 // noiseFloor returns the mean ECE of outcomes drawn from the probabilities
 // themselves. One draw decides all the events of a question, as one outcome did.
-func noiseFloor(events []event, bins int, seed uint32) float64 {
+// Rows counts those of all the groups, which share a bound on the work.
+func noiseFloor(events []event, bins, rows int, seed uint32) float64 {
 	if len(events) == 0 {
 		return math.NaN()
 	}
-	draws := floorDraws(len(events))
+	const whole, sharing = 1 << 53, 50
+	all := make([]odds, len(events))
+	expected, hits := make([]float64, bins), make([]uint64, bins)
+	for i, e := range events {
+		all[i] = odds{from: uint64(e.below * whole), width: uint64(e.p * whole), bin: e.bin, isFirst: i == 0 || e.question != events[i-1].question}
+		expected[e.bin] += e.p
+	}
+	draws := floorDraws(max(len(events), rows/sharing))
 	random := rand.NewPCG(uint64(seed), 1)
 	gaps := 0.0
-	surplus := make([]float64, bins)
 	for range draws {
-		clear(surplus)
-		var draw float64
-		for i := range events {
-			e := &events[i]
-			if i == 0 || e.question != events[i-1].question {
-				draw = float64(random.Uint64()>>11) / (1 << 53)
+		clear(hits)
+		var draw uint64
+		for _, o := range all {
+			if o.isFirst {
+				draw = random.Uint64() >> 11
 			}
-			surplus[e.bin] += indicator(e.below <= draw && draw < e.below+e.p) - e.p
+			_, isWithin := bits.Sub64(draw-o.from, o.width, 0) // A branch here would be guessed wrong half the time.
+			hits[o.bin] += isWithin
 		}
-		for _, gap := range surplus {
-			gaps += math.Abs(gap)
+		for k, n := range hits {
+			gaps += math.Abs(float64(n) - expected[k])
 		}
 	}
 	return gaps / float64(draws) / float64(len(events))

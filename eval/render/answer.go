@@ -24,8 +24,10 @@ func (c *content) answer() {
 		c.say("No forecast is scored, so nobody leads.")
 	case len(firsts) == 0:
 		c.say("Nobody has enough scored forecasts to be ranked.")
+	case len(c.Profiles) == 1:
+		c.say("The only one here is %s.", shown)
 	case len(firsts) == 1:
-		c.say("First is %s.", shown)
+		c.say("First, once the difficulty of the questions is allowed for, is %s.", shown)
 	case len(firsts) > mostLeagues:
 		c.say("There are %d in first place, tied or on different questions, among them %s.", len(firsts), shown)
 	default:

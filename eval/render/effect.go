@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"math"
+	"reflect"
 	"slices"
 	"strings"
 
@@ -79,6 +80,10 @@ func (e *effect) add(rows *rowset.Set, correction ledger.Correction, affected []
 	before, made := correction.Before(), correction.Record()
 	if made.NewMeaning {
 		return // Older forecasts keep the old meaning.
+	}
+	was, _ := before.(record.Outcome)
+	if is, _ := made.Replacement.(record.Outcome); is.Answer != nil && reflect.TypeOf(is.Answer) != reflect.TypeOf(was.Answer) {
+		e.Change = answerText(&q.Fields, was.Answer) + " → " + answerText(&q.Fields, is.Answer)
 	}
 	if correction.Reinstates() {
 		before = nil

@@ -84,6 +84,8 @@ func labelOf(path []string, i int, item any) string {
 	switch name := field(item, "forecaster"); {
 	case name != "" && field(item, "tag") != "":
 		return keyPart(name) + "." + keyPart(field(item, "tag"))
+	case name == "counts": // The evaluation's go under that key.
+		return keyPart(name + " ")
 	case name != "":
 		return keyPart(name)
 	case field(fields["a"], "forecaster") != "":

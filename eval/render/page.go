@@ -39,6 +39,8 @@ const (
 	maxCorrections = 100
 	// Past so many groups, each gets less room.
 	maxRoomy = 200
+	// Past so many rows, the bootstrap takes a tenth of its usual resamples.
+	manyRows = 200_000
 )
 
 // content is what the template is given.
@@ -220,6 +222,9 @@ func (c *content) compare(ctx context.Context) (err error) {
 		}
 	}
 	spec := analysis.ComparisonSpec{Families: grouping.Unit == analysis.Family, Pick: grouping.Pick, Seed: c.Seed}
+	if c.Report.Counts.Scored > manyRows {
+		spec.Resamples = 1000
+	}
 	for _, place := range places {
 		if place.League <= 1 && len(spec.Names) < maxCompared {
 			spec.Names = append(spec.Names, place.Forecaster)

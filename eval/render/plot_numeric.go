@@ -162,7 +162,7 @@ func (c *content) bandPlot(group analysis.Picked) []Plot {
 			first = append(first, plotter.XY{X: x, Y: float64(y)})
 		}
 	}
-	asFirst := &plotter.Scatter{XYs: first, GlyphStyle: draw.GlyphStyle{Color: palette[1], Radius: 4, Shape: draw.RingGlyph{}}}
+	asFirst := &plotter.Scatter{XYs: first, GlyphStyle: draw.GlyphStyle{Color: palette[1], Radius: 4, Shape: draw.BoxGlyph{}}}
 	asLast := &plotter.Scatter{XYs: last, GlyphStyle: draw.GlyphStyle{Color: color.Black, Radius: 2, Shape: draw.CircleGlyph{}}}
 	p.Add(asFirst, asLast)
 	p.Legend.Add("as first reported", asFirst)

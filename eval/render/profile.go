@@ -10,6 +10,7 @@ import (
 
 	"github.com/scorebook/scorebook/eval"
 	"github.com/scorebook/scorebook/eval/analysis"
+	"github.com/scorebook/scorebook/eval/internal/table"
 )
 
 // A profile is all that a page says of one group.
@@ -162,7 +163,7 @@ func (c *content) findExtremes(ctx context.Context) error {
 		if p == nil {
 			continue
 		}
-		best, worst := extremesOf(group, each)
+		best, worst := c.extremesOf(group, each)
 		for _, row := range best {
 			p.Best = append(p.Best, describeExtreme(row, room))
 		}
@@ -179,13 +180,14 @@ func (c *content) findExtremes(ctx context.Context) error {
 }
 
 // extremesOf returns up to n of the lowest losses, and up to n others that are the highest.
-func extremesOf(group analysis.Picked, n int) (best, worst []eval.Row) {
+func (c *content) extremesOf(group analysis.Picked, n int) (best, worst []eval.Row) {
 	var kept []eval.Row // the lowest n, and then the highest n
+	logged := table.RowsOf(c.Report).Rows
 	for i := range group.Rows() {
-		row := group.Row(i)
-		if len(kept) == 2*n && kept[n-1].Loss <= row.Loss && row.Loss <= kept[n].Loss {
-			continue
+		if len(kept) == 2*n && i < len(logged) && kept[n-1].Loss <= logged[i].Loss && logged[i].Loss <= kept[n].Loss {
+			continue // Putting every row together would take longer than the rest.
 		}
+		row := group.Row(i)
 		place, _ := slices.BinarySearchFunc(kept, row.Loss, func(own eval.Row, loss float64) int { return cmp.Compare(own.Loss, loss) })
 		if kept = slices.Insert(kept, place, row); len(kept) > 2*n {
 			kept = slices.Delete(kept, n, n+1)

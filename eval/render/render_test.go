@@ -14,6 +14,7 @@ import (
 	"testing"
 
 	"github.com/scorebook/scorebook/eval"
+	"github.com/scorebook/scorebook/eval/analysis"
 	"github.com/scorebook/scorebook/eval/render"
 	"github.com/scorebook/scorebook/rules"
 	"github.com/scorebook/scorebook/store"
@@ -93,18 +94,54 @@ func TestPagesOfAwkwardReports(t *testing.T) {
 	}
 }
 
+func TestThePageTellsWhatCorrectionsDid(t *testing.T) {
+	ctx, book := t.Context(), must(store.OpenTemp())
+	defer book.Close()
+	load := func(opts ingest.Options, table string) {
+		must(ingest.Import(ctx, book, opts, ingest.Reader("t", strings.NewReader(table))))
+	}
+	load(ingest.Options{}, "question,text,category,model,issued_at,p,y\nbig,Will it flood?,x,a,2025-01-01,0.9,1\nbig,,,a,2025-01-02,0.7,\nbig,,,b,,0.5,\nsmall,,y,a,,0.5,1\nsmall,,,b,,0.5,")
+	load(ingest.Options{Correct: "misread"}, "question,y\nbig,0")
+	load(ingest.Options{Correct: "later"}, "question,y\nsmall,0")
+	var out strings.Builder
+	spec := render.PageSpec{Leaderboard: analysis.LeaderboardSpec{Grouping: analysis.Grouping{Tag: "category"}}}
+	must(0, render.Page(ctx, &out, must(eval.Evaluate(ctx, book.Snapshot(), eval.Spec{Waive: rules.Waivable})), spec))
+	for _, want := range []string{
+		`(?s)<h3>big</h3><p>Will it flood\?.*value 1 → 0.*misread.*2 forecasts rescored, from a mean loss of 0.0500 to 0.650.*<h3>small</h3>.*no score changed`,
+		`used by the pick<td>4\n.*left out by the pick.*<td>1\n`,
+		`Over all questions together: There is no reliable difference`,
+		`Will it flood\?<small>big: said 70% yes; it was no; loss 0.49`,
+	} {
+		if !regexp.MustCompile(want).MatchString(out.String()) {
+			t.Errorf("the page lacks %s", want)
+		}
+	}
+}
+
+func TestPlotsSayWhatTheirFontLacks(t *testing.T) {
+	plots := must(render.Plots(t.Context(), evaluate("question,model,p,y\nq,José Жук 中,0.5,1", rules.BinaryBrierV1), render.PageSpec{}))
+	if got := string(plots[0].Undrawable()); got != "中" {
+		t.Errorf("%q", got)
+	}
+}
+
 // The page runs no script, so a frame around it does the measuring.
 const frame = `<iframe src="report.html" style="border:0;width:%dpx" onload="
 	const d = this.contentDocument, drawn = [...d.images].filter(i => i.naturalWidth > 0).length;
 	document.title = 'overflows=' + (d.documentElement.scrollWidth > d.documentElement.clientWidth) + ' drawn=' + drawn +
-		' scripts=' + d.scripts.length + ' places=' + d.querySelectorAll('#leaderboard tbody tr').length"></iframe>`
+		' scripts=' + d.scripts.length + ' places=' + d.querySelectorAll('#leaderboard tbody tr').length +
+		' cut=' + [...d.querySelectorAll('td, th, p, li, pre, img')].filter(e => e.getBoundingClientRect().right > d.documentElement.clientWidth).length +
+		' lost=' + [...d.links].filter(a => !d.querySelector(a.hash)).length;
+	d.querySelector('[for=by-name]').click();
+	const top = a => a.getBoundingClientRect().top, names = [...d.querySelectorAll('#board a')].sort((a, b) => top(a) - top(b)).map(a => a.text);
+	document.title += ' sorted=' + (names.join() == [...names].sort().join())"></iframe>`
 
 func TestInABrowser(t *testing.T) {
 	chromium := program(t, "chromium")
 	for _, forecasters := range []int{1, 40} {
 		dir := t.TempDir()
 		must(0, os.WriteFile(filepath.Join(dir, "report.html"), []byte(page(t, crowd(forecasters, 30))), 0o600))
-		for _, width := range []int{360, 1280} {
+		for _, width := range []int{360, 718, 1280} { // The second is what A4 leaves between its margins.
 			must(0, os.WriteFile(filepath.Join(dir, "frame.html"), fmt.Appendf(nil, frame, width), 0o600))
 			args := append(strings.Fields(`--headless --disable-gpu --disable-quic --no-first-run --disable-background-networking
 				--disable-component-update --disable-sync --allow-file-access-from-files --dump-dom`),
@@ -113,7 +150,7 @@ func TestInABrowser(t *testing.T) {
 				args = append(args, "--no-sandbox")
 			}
 			dom := string(must(exec.CommandContext(t.Context(), chromium, args...).Output()))
-			if want := fmt.Sprintf("<title>overflows=false drawn=%d scripts=0 places=%d<", forecasters+1, forecasters); !strings.Contains(dom, want) {
+			if want := fmt.Sprintf("<title>overflows=false drawn=%d scripts=0 places=%d cut=0 lost=0 sorted=true<", forecasters+1, forecasters); !strings.Contains(dom, want) {
 				t.Errorf("at %d px, want %s in %.120s", width, want, dom)
 			}
 		}

@@ -63,6 +63,9 @@ func (p *parser) answer(s string, q *question) (record.Answer, error) {
 	if slices.Contains([]string{"right", "wrong", "correct", "incorrect"}, strings.ToLower(s)) {
 		return nil, errors.New("it says how the forecast did, not what happened: write yes or no")
 	}
+	if q.questionType() == record.Numeric {
+		return nil, errors.New("it is not a number")
+	}
 	return nil, p.unreadableOutcome(s)
 }
 

@@ -9,13 +9,14 @@ import (
 	"time"
 
 	"github.com/scorebook/scorebook/store/ingest/internal/cell"
+	"github.com/scorebook/scorebook/store/record"
 )
 
 // A listing holds the values that the configuration gives one task ID. A value
 // need not be listed, since the newest configuration may lack those of old files.
 type listing struct {
 	values               map[string]bool
-	padded               map[string]string // such as "06", by "6"
+	lookalikes           map[string]string // by their skeletons
 	areNumbers, areDates bool
 	tasks                int  // how many give it values
 	isNeeded             bool // whether all do
@@ -26,7 +27,7 @@ func (l *listing) add(own choices) {
 		return
 	}
 	if l.values == nil {
-		*l = listing{values: map[string]bool{}, padded: map[string]string{}, areNumbers: true, areDates: true}
+		*l = listing{values: map[string]bool{}, lookalikes: map[string]string{}, areNumbers: true, areDates: true}
 	}
 	l.tasks++
 	for _, s := range slices.Concat(own.Required, own.Optional) {
@@ -36,10 +37,13 @@ func (l *listing) add(own choices) {
 		l.values[s.text] = true
 		l.areNumbers = l.areNumbers && s.isNumber
 		l.areDates = l.areDates && isDate(s.text)
-		if short := strings.TrimLeft(s.text, "0"); short != s.text && !s.isNumber {
-			l.padded[short] = s.text
-		}
+		l.lookalikes[skeleton(s.text)] = s.text
 	}
+}
+
+// skeleton drops what a spreadsheet or a slip of typing may change: case, leading zeros and a final point.
+func skeleton(s string) string {
+	return strings.TrimLeft(strings.TrimSuffix(record.FoldLabel(s), "."), "0")
 }
 
 func isDate(s string) bool {
@@ -66,8 +70,8 @@ func (h *Hub) Value(i int, s string) (string, error) {
 		return cell.Format(x, 64), nil
 	case l.areDates && !isDate(s):
 		return "", errors.New("the hub has dates like 2025-01-15 here")
-	case l.padded[s] != "":
-		return "", fmt.Errorf("the hub has %q: a leading zero seems to be lost", l.padded[s])
+	case l.lookalikes[skeleton(s)] != "":
+		return "", fmt.Errorf("the hub has %q, and this would be another task", l.lookalikes[skeleton(s)])
 	}
 	return s, nil
 }
