@@ -6,7 +6,7 @@ linters:
     errcheck:
       # Closing what was only read, and removing what is temporary, lose nothing.
       exclude-functions: [(*os.File).Close, (io.Closer).Close, os.Remove, os.RemoveAll, (*github.com/scorebook/scorebook/store.Book).Close,
-        (*os.Root).Close, (*github.com/scorebook/scorebook/eval/publish.Checked).Close,
+        (*os.Root).Close, (io/fs.File).Close, (*github.com/scorebook/scorebook/eval/publish/folder.Checked).Close,
         (*github.com/xuri/excelize/v2.File).Close, (*github.com/xuri/excelize/v2.Rows).Close]
     revive:
       rules: [{name: exported}, {name: package-comments}, {name: context-as-argument, arguments: [{allowTypesBefore: "*testing.T,testing.TB"}]}, {name: error-strings}, {name: unused-parameter}, {name: var-naming}]

@@ -12,23 +12,28 @@ const module = "github.com/scorebook/scorebook/"
 
 // mayImport is the table in architecture.md. A package may also import whatever those may.
 var mayImport = map[string][]string{
-	"store/record":   {},
-	"store/proof":    {"store/record"},
-	"store":          {"store/proof"},
-	"store/ingest":   {"store"},
-	"store/stamp":    {"store"},
-	"rules":          {"store/record"},
-	"rules/resolve":  {"store/record"},
-	"eval":           {"store", "rules"},
-	"eval/analysis":  {"eval"},
-	"eval/plan":      {"eval/analysis"},
-	"eval/ranking":   {"eval", "rules/resolve"},
-	"eval/render":    {"eval/analysis", "eval/ranking"},
-	"eval/study":     {"eval/analysis"},
-	"eval/llm":       {"eval/study"},
-	"eval/benchmark": {"eval/ranking"},
-	"eval/publish":   {"eval/render", "reproduce"},
-	"reproduce":      {"eval/analysis", "eval/ranking"},
+	"store/record":        {},
+	"store/proof":         {"store/record"},
+	"store":               {"store/proof"},
+	"internal/imported":   {"store"},
+	"internal/words":      {},
+	"store/ingest":        {"internal/imported"},
+	"store/stamp":         {"store"},
+	"rules":               {"store/record"},
+	"rules/resolve":       {"store/record"},
+	"eval":                {"internal/imported", "internal/words", "rules"},
+	"eval/analysis":       {"eval"},
+	"eval/plan":           {"eval/analysis"},
+	"eval/ranking":        {"eval", "rules/resolve"},
+	"eval/render":         {"eval/analysis", "eval/ranking"},
+	"eval/study":          {"eval/analysis"},
+	"eval/llm":            {"eval/study"},
+	"eval/benchmark":      {"eval/ranking"},
+	"eval/publish":        {"eval/publish/folder", "eval/render", "internal/replace"},
+	"eval/publish/folder": {"internal/release", "reproduce"},
+	"internal/release":    {},
+	"internal/replace":    {},
+	"reproduce":           {"eval/analysis", "eval/ranking"},
 }
 
 // online lists the packages that may touch the network, by themselves or through web.
@@ -60,7 +65,7 @@ func list(t *testing.T, args ...string) []string {
 
 func TestImportsRunOneWay(t *testing.T) {
 	pure := []string{"store/record", "store/proof", "rules", "rules/resolve"}
-	for _, line := range list(t, "-f", `{{.ImportPath}} {{join .Imports " "}}`, "../store/...", "../rules/...", "../eval/...", "../reproduce/...") {
+	for _, line := range list(t, "-f", `{{.ImportPath}} {{join .Imports " "}}`, "../store/...", "../rules/...", "../eval/...", "../reproduce/...", "../internal/...") {
 		paths := strings.Fields(line)
 		from := owner(paths[0])
 		if mayImport[from] == nil {
@@ -69,7 +74,8 @@ func TestImportsRunOneWay(t *testing.T) {
 		for _, to := range paths[1:] {
 			if (strings.HasPrefix(to, module) && !reaches(from, owner(to))) ||
 				(slices.Contains(network, to) && !slices.Contains(online, from) && paths[0] != web) ||
-				(to == "os" && slices.Contains(pure, from)) || to == "log" {
+				(to == "os" && slices.Contains(pure, from)) || to == "log" ||
+				(strings.HasPrefix(to, "go.etcd.io/bbolt") && paths[0] != module+"store/internal/disk") {
 				t.Errorf("%s imports %s", paths[0], to)
 			}
 		}
@@ -80,7 +86,7 @@ func TestTheCoreLinksLittle(t *testing.T) {
 	allowed := []string{module, "go.etcd.io/bbolt", "github.com/fxamacker/cbor/v2", "lukechampine.com/blake3", "github.com/google/go-cmp",
 		"golang.org/x/", "gonum.org/v1/gonum", "github.com/x448/float16", "github.com/klauspost/cpuid"} // the last two for cbor and blake3
 	for _, path := range list(t, "-deps", "-f", `{{if or (not .Standard) (eq .ImportPath "net/http")}}{{.ImportPath}}{{end}}`,
-		"../store", "../rules", "../eval", "../reproduce") {
+		"../store", "../rules", "../eval", "../reproduce", "../eval/publish/folder") {
 		if !slices.ContainsFunc(allowed, func(prefix string) bool { return strings.HasPrefix(path, prefix) }) {
 			t.Errorf("the core links %s", path)
 		}

@@ -6,6 +6,7 @@ import (
 	"os/exec"
 	"path/filepath"
 	"regexp"
+	"slices"
 	"strings"
 	"testing"
 )
@@ -41,12 +42,30 @@ func TestLinksLeadSomewhere(t *testing.T) {
 		}
 	}
 	for _, page := range append(pages, "../README.md") {
-		for _, link := range regexp.MustCompile(`\]\(([^):# ]+)[#)]`).FindAllStringSubmatch(read(t, page), -1) {
-			if _, err := os.Stat(filepath.Join(filepath.Dir(page), link[1])); err != nil {
+		for _, link := range regexp.MustCompile(`\]\(([^): ]+)\)`).FindAllStringSubmatch(read(t, page), -1) {
+			file, anchor, hasAnchor := strings.Cut(link[1], "#")
+			target := page
+			if file != "" {
+				target = filepath.Join(filepath.Dir(page), file)
+			}
+			if _, err := os.Stat(target); err != nil {
 				t.Errorf("%s: %v", page, err)
+			} else if hasAnchor && !slices.Contains(anchors(read(t, target)), anchor) {
+				t.Errorf("%s: %s has no heading for #%s", page, target, anchor)
 			}
 		}
 	}
+}
+
+// anchors returns the anchors that GitHub gives to a page's headings.
+func anchors(page string) (found []string) {
+	prose := regexp.MustCompile("(?s)```.*?```").ReplaceAllString(page, "")
+	punctuation := regexp.MustCompile(`[^\pL\pN_ -]`)
+	for _, heading := range regexp.MustCompile(`(?m)^#+ (.*)$`).FindAllStringSubmatch(prose, -1) {
+		words := punctuation.ReplaceAllString(strings.ToLower(heading[1]), "")
+		found = append(found, strings.ReplaceAll(words, " ", "-"))
+	}
+	return found
 }
 
 // A terminal runs commands as a reader of the manual would, in a folder that holds only the fixtures.
@@ -102,37 +121,40 @@ func (term terminal) replay(t *testing.T, transcript string) {
 	}
 }
 
-// The other pages' commands need a provider or a source; the command's own tests run them against loopback servers.
-func TestTheManualRuns(t *testing.T) {
-	bin := buildCommand(t)
-	for _, page := range []string{"replay.md", "compare.md", "evidence.md", "commands.md", "audit.md", "hubs.md", "crowds.md", "paper.md", "checking.md"} {
-		script := blocks(read(t, page), "sh")
-		if out, err := newTerminal(t, bin).run(t, "sh", "-exc", strings.Join(script, "")); err != nil || len(script) == 0 {
-			t.Errorf("%s: %v\n%s", page, err, out)
-		}
+// transcriptsIn returns a page's transcripts as one, so that each may use what the earlier ones made. Only
+// the recipes each stand alone. Those that run an example program are left to the tests in examples.
+func transcriptsIn(name, page string) []string {
+	transcripts := slices.DeleteFunc(blocks(page, "console"), func(transcript string) bool {
+		return strings.HasPrefix(transcript, "$ go run ./examples/")
+	})
+	if name == "recipes.md" || len(transcripts) == 0 {
+		return transcripts
 	}
-	for _, page := range []string{"../README.md", "recipes.md"} {
-		transcripts := blocks(read(t, page), "console")
-		for _, transcript := range transcripts {
-			newTerminal(t, bin).replay(t, transcript)
-		}
-		if len(transcripts) == 0 {
-			t.Errorf("%s has no transcripts", page)
-		}
-	}
-	for program, notebook := range map[string]string{"python3": "score.py", "Rscript": "score.R"} {
-		t.Run(notebook, func(t *testing.T) { runNotebook(t, newTerminal(t, bin), program, notebook) })
-	}
+	return []string{strings.Join(transcripts, "")}
 }
 
-// runNotebook needs each example to print the mean loss of its picked rows, which is (0.2² + 0.3²) / 2.
-func runNotebook(t *testing.T, term terminal, program, notebook string) {
-	path, err := filepath.Abs(filepath.Join("../examples/notebook", notebook))
+// The pages with no transcripts are left out. The commands that need a provider or a source are run by the command's own tests, against loopback servers.
+func TestTheManualRuns(t *testing.T) {
+	bin := buildCommand(t)
+	pages, _ := filepath.Glob("*.md")
+	for _, page := range append(pages, "../README.md") {
+		t.Run(page, func(t *testing.T) {
+			for _, transcript := range transcriptsIn(page, read(t, page)) {
+				newTerminal(t, bin).replay(t, transcript)
+			}
+		})
+	}
+	t.Run("score.R", func(t *testing.T) { runRExample(t, newTerminal(t, bin)) })
+}
+
+// runRExample needs the example to print the mean loss of its picked rows, which is (0.2² + 0.3²) / 2.
+func runRExample(t *testing.T, term terminal) {
+	path, err := filepath.Abs("../examples/notebook/score.R")
 	if err != nil {
 		t.Fatal(err)
 	}
-	out, err := term.run(t, program, path)
-	if os.Getenv("CI") == "" && (errors.Is(err, exec.ErrNotFound) || strings.Contains(out, "No module named")) {
+	out, err := term.run(t, "Rscript", path)
+	if os.Getenv("CI") == "" && errors.Is(err, exec.ErrNotFound) {
 		t.Skip(err)
 	}
 	if err != nil || !regexp.MustCompile(`model +0\.065`).MatchString(out) {
@@ -153,7 +175,8 @@ func TestThePaperCompiles(t *testing.T) {
 		t.Fatal(err)
 	}
 	const compile = "pdflatex -halt-on-error -interaction=nonstopmode fixtures/synthetic/paper/paper.tex >latex.log || tail latex.log\npdftotext paper.pdf -\nrm paper.pdf\n"
-	script := blocks(read(t, "paper.md"), "sh")[0] + compile + "scorebook score names.csv --table latex >results/tables/scores.tex\n" + compile
+	term.replay(t, blocks(read(t, "paper.md"), "console")[0])
+	script := compile + "scorebook score names.csv --table latex >results/tables/scores.tex\n" + compile
 	out, err := term.run(t, "sh", "-ec", script)
 	for _, want := range []string{"On 115 questions", "(95% interval", "Result ", "input{x} & 50%", "[U+4E2D]"} {
 		if err != nil || !strings.Contains(out, want) {

@@ -4,8 +4,6 @@ import (
 	"errors"
 	"fmt"
 	"slices"
-
-	"github.com/scorebook/scorebook/eval/internal/crowd"
 )
 
 // An Aggregate is a forecaster that is computed from others. It is never
@@ -51,15 +49,4 @@ func normalAggregates(aggregates []Aggregate) (normal []Aggregate, err error) {
 		normal = append(normal, a)
 	}
 	return normal, nil
-}
-
-func crowdOf(aggregates []Aggregate) (all crowd.Crowd, err error) {
-	for _, a := range aggregates {
-		method, err := crowd.ParseMethod(string(a.Method))
-		if err != nil {
-			return nil, fmt.Errorf("the aggregate %q: %w", a.Name, err)
-		}
-		all = append(all, crowd.Aggregate{Name: a.Name, Method: method, Members: a.Members})
-	}
-	return all, nil
 }

@@ -8,7 +8,6 @@ import (
 	"strings"
 
 	"github.com/scorebook/scorebook/eval/internal/ledger"
-	"github.com/scorebook/scorebook/eval/internal/rowset"
 	"github.com/scorebook/scorebook/store/record"
 )
 
@@ -21,11 +20,15 @@ type Cohort struct {
 	Run            string   `json:"run,omitempty"`
 	Questions      []string `json:"questions,omitempty"` // by key
 
-	// A tag is the forecast's, or else its question's. Each of Tags must have
-	// its value, each of AnyTags one of its values, and each of NotTags none.
+	// A tag is the forecast's, or else its question's, or else its forecaster's.
+	// Each of Tags must have its value, each of AnyTags one of its values, and each of NotTags none.
 	Tags    record.Tags         `json:"tags,omitempty"`
 	AnyTags map[string][]string `json:"any_tags,omitempty"`
 	NotTags map[string][]string `json:"not_tags,omitempty"`
+
+	// Baseline names a forecaster or a family to keep, although the lists of names, or
+	// the tags of forecasters, would leave it out. A request sets it for the baseline that it names.
+	Baseline string `json:"baseline,omitempty"`
 
 	// IssuedFrom and IssuedTo bound the issue time, and are both inclusive.
 	IssuedFrom record.Time `json:"issued_from,omitzero"`
@@ -38,9 +41,14 @@ type Cohort struct {
 	PeriodEndedBy   record.Time `json:"period_ended_by,omitzero"`
 	ProspectiveOnly bool        `json:"prospective_only,omitzero"`
 
+	// Last keeps the newest rounds, or the like, of the forecasts that the fields above leave.
+	Last Last `json:"last,omitzero"`
 	// FirstResolved keeps so many of the questions that the other fields leave:
 	// those whose outcomes were known first. Until so many have one, it keeps all.
 	FirstResolved int `json:"first_resolved,omitzero"`
+	// AsRecorded makes FirstResolved go first by when the log got each outcome,
+	// so that once there are enough, no later record changes which they are.
+	AsRecorded bool `json:"as_recorded,omitzero"`
 }
 
 func sortedSet(names []string) []string { return slices.Compact(slices.Sorted(slices.Values(names))) }
@@ -70,47 +78,62 @@ func normalTagSets(sets map[string][]string) map[string][]string {
 	return normal
 }
 
-// holds applies every field but FirstResolved.
-func (c *Cohort) holds(f *record.Forecast, q *ledger.Question, prospective bool) bool {
+// holds applies every field but Last and FirstResolved.
+func (c *Cohort) holds(l *ledger.Ledger, f *record.Forecast, q *ledger.Question, prospective bool) bool {
 	var knownAt record.Time
 	if q.Outcome != nil {
 		knownAt = q.Outcome.KnownAt
 	}
-	return c.holdsAsAsked(f, &q.Fields) && within(knownAt, c.KnownFrom, c.KnownTo) && (prospective || !c.ProspectiveOnly)
+	return c.holdsAsAsked(l, f, &q.Fields) && within(knownAt, c.KnownFrom, c.KnownTo) && (prospective || !c.ProspectiveOnly)
 }
 
 // holdsAsAsked applies the fields that no outcome bears on.
-func (c *Cohort) holdsAsAsked(f *record.Forecast, q *record.Question) bool {
-	return allows(c.Forecasters, f.Forecaster) &&
-		!contains(c.NotForecasters, f.Forecaster) &&
-		allows(c.Families, family(f)) &&
+func (c *Cohort) holdsAsAsked(l *ledger.Ledger, f *record.Forecast, q *record.Question) bool {
+	isNamed := allows(c.Forecasters, f.Forecaster) && !contains(c.NotForecasters, f.Forecaster) && allows(c.Families, family(f))
+	return (isNamed || c.isBaseline(f)) &&
 		(c.Run == "" || f.Run == c.Run) &&
 		allows(c.Questions, q.Key) &&
 		within(f.IssuedAt, c.IssuedFrom, c.IssuedTo) &&
 		within(q.PeriodEnd, record.Time{}, c.PeriodEndedBy) &&
-		c.holdsTags(f, q)
+		c.holdsTags(l, f, q)
 }
 
-func (c *Cohort) holdsTags(f *record.Forecast, q *record.Question) bool {
+func (c *Cohort) isBaseline(f *record.Forecast) bool {
+	return c.Baseline != "" && (f.Forecaster == c.Baseline || f.Family == c.Baseline)
+}
+
+func (c *Cohort) holdsTags(l *ledger.Ledger, f *record.Forecast, q *record.Question) bool {
 	if c.Tags == nil && c.AnyTags == nil && c.NotTags == nil {
-		return true // Starting on a map costs more than all the other checks.
+		return true // Starting a loop over a map costs more than all the other checks.
 	}
+	tag := func(name string) string { return cmp.Or(f.Tags[name], q.Tags[name], l.Forecasters[f.Forecaster][name]) }
+	applies := func(name string) bool { return !c.isBaseline(f) || !describesForecasters(l, name) }
 	for name, value := range c.Tags {
-		if tag(f, q, name) != value {
+		if tag(name) != value && applies(name) {
 			return false
 		}
 	}
 	for name, values := range c.AnyTags {
-		if !contains(values, tag(f, q, name)) {
+		if !contains(values, tag(name)) && applies(name) {
 			return false
 		}
 	}
 	for name, values := range c.NotTags {
-		if contains(values, tag(f, q, name)) {
+		if contains(values, tag(name)) && applies(name) {
 			return false
 		}
 	}
 	return true
+}
+
+// describesForecasters reports whether a tag is one that forecasters have, such as a hub's designated_model.
+func describesForecasters(l *ledger.Ledger, name string) bool {
+	for _, tags := range l.Forecasters {
+		if tags[name] != "" {
+			return true
+		}
+	}
+	return false
 }
 
 func contains(sorted []string, name string) bool {
@@ -128,32 +151,6 @@ func within(t, from, to record.Time) bool {
 }
 
 func family(f *record.Forecast) string { return cmp.Or(f.Family, f.Forecaster) }
-
-func tag(f *record.Forecast, q *record.Question, name string) string {
-	return cmp.Or(f.Tags[name], q.Tags[name])
-}
-
-// keepFirstResolved applies FirstResolved. A question goes by the earliest
-// known-at that it was ever given, and stays if its outcome is annulled or
-// withdrawn, so that no correction makes room for a later question.
-func (c *Cohort) keepFirstResolved(rows *rowset.Set) {
-	if c.FirstResolved == 0 {
-		return
-	}
-	resolved := rows.Resolved()
-	if len(resolved) < c.FirstResolved {
-		return
-	}
-	slices.SortFunc(resolved, func(a, b int32) int {
-		x, y := rows.Ledger.Timing(a), rows.Ledger.Timing(b)
-		return cmp.Or(x.Known().Compare(y.Known()), strings.Compare(rows.Ledger.Key(a), rows.Ledger.Key(b)), cmp.Compare(a, b))
-	})
-	kept := make([]bool, rows.Ledger.Len())
-	for _, question := range resolved[:c.FirstResolved] {
-		kept[question] = true
-	}
-	rows.Narrow(func(question int32) bool { return !kept[question] })
-}
 
 // String says in words which forecasts the cohort holds.
 func (c Cohort) String() string {
@@ -183,11 +180,16 @@ func (c Cohort) String() string {
 	add(!c.KnownTo.IsZero(), "whose outcome was known by %v", c.KnownTo)
 	add(!c.PeriodEndedBy.IsZero(), "whose period had ended by %v", c.PeriodEndedBy)
 	add(c.ProspectiveOnly, "that are prospective")
+	add(c.Last.N > 0, "whose %s is among the last %d with outcomes", c.Last.Tag, c.Last.N)
 	add(c.FirstResolved > 0, "on the first %d questions to be resolved", c.FirstResolved)
 	if len(conditions) == 0 {
 		return "every forecast in the log"
 	}
-	return "only forecasts " + strings.Join(conditions, ", and ")
+	text := "only forecasts " + strings.Join(conditions, ", and ")
+	if c.Baseline != "" {
+		text += fmt.Sprintf(" (the baseline %s is kept)", c.Baseline)
+	}
+	return text
 }
 
 func anyOf(names []string) string {

@@ -18,6 +18,8 @@ type Correction struct {
 	Change     string      `json:"change"` // such as "value 1 → 0"
 	Reason     string      `json:"reason"`
 	Late       bool        `json:"late,omitzero"` // made with hindsight
+	// SourceDate is when the source published the change, if the import said. It has no bearing on Late.
+	SourceDate record.Time `json:"source_date,omitzero"`
 	// Observation is set if the correction is part of a [Revision].
 	Observation string `json:"observation,omitempty"`
 }
@@ -28,7 +30,7 @@ func (r *Report) Corrections() []Correction { return r.correctionsFrom(0) }
 
 func (r *Report) correctionsFrom(position int64) []Correction {
 	corrections := []Correction{}
-	for c := range r.rows.Ledger.Corrections(position) {
+	for c := range r.Judged.Ledger.Corrections(position) {
 		before, correction := c.Before(), c.Record()
 		forecast, _ := before.(record.Forecast)
 		observation := ""
@@ -40,11 +42,12 @@ func (r *Report) correctionsFrom(position int64) []Correction {
 			Position:    c.Position,
 			Recorded:    c.Recorded,
 			Kind:        c.Kind,
-			Question:    r.rows.Ledger.Key(c.Question),
+			Question:    r.Judged.Ledger.Key(c.Question),
 			Forecaster:  forecast.Forecaster,
 			Change:      describeChange(before, correction),
 			Reason:      correction.Reason,
 			Late:        c.Late,
+			SourceDate:  r.Judged.Ledger.Sources.Of(c.ID, c.Recorded).Date,
 			Observation: observation,
 		})
 	}

@@ -2,14 +2,14 @@ package eval
 
 import (
 	"cmp"
-	"encoding/json"
-	"fmt"
+	"context"
 	"iter"
-	"maps"
 	"math"
 	"reflect"
 	"slices"
 
+	"github.com/scorebook/scorebook/eval/internal/rowset"
+	"github.com/scorebook/scorebook/eval/internal/saved"
 	"github.com/scorebook/scorebook/eval/internal/table"
 	"github.com/scorebook/scorebook/rules"
 	"github.com/scorebook/scorebook/store/record"
@@ -48,71 +48,86 @@ type Standing struct {
 	Loss    Figure        `json:"loss"`
 }
 
-// A Move is what happened to one forecaster's rows.
+// A Move is what happened to one forecaster's mean loss.
 type Move struct {
 	Forecaster string `json:"forecaster"`
-	// Before and After are the mean losses of the N rows scored both times,
-	// weighted as each report is.
-	N              int    `json:"n"`
-	Before         Figure `json:"before"`
-	After          Figure `json:"after"`
-	NewlyScored    int    `json:"newly_scored"`
-	NoLongerScored int    `json:"no_longer_scored"`
+	// Tag and Split say which part of the forecaster's rows this is, if they are split.
+	Tag   string            `json:"tag,omitempty"`
+	Split map[string]string `json:"split,omitempty"`
+
+	// Before and After rest on only the rows that are scored both times, so new
+	// rows move neither. N counts the losses behind After.
+	N      int    `json:"n"`
+	Before Figure `json:"before"`
+	After  Figure `json:"after"`
+
+	NewlyScored    int `json:"newly_scored"` // rows
+	NoLongerScored int `json:"no_longer_scored"`
 }
 
-// Diff compares two reports, which must be of the same log.
+// Diff compares two reports, which must be of the same log. Its moves take each
+// forecaster's latest forecasts, target by target. To compare two results under
+// their own picks and splits, use Diff in package analysis.
 func Diff(before, after *Report) Difference {
+	d := diffRows(before, after, true)
+	d.Moves = movesBetween(before, after)
+	return d
+}
+
+// Amendments is the part of [Diff] that concerns the earlier report's readers. It has no moves, and
+// leaves out the rows that were absent or unresolved before, of which a long log may have millions.
+func Amendments(before, after *Report) Difference { return diffRows(before, after, false) }
+
+func diffRows(before, after *Report, listsNew bool) Difference {
 	longer, shorter := after, before
 	if before.Prefix.Size > after.Prefix.Size {
 		longer, shorter = before, after
 	}
 	d := differ{
 		Difference: Difference{
-			Spec: specChanges(before, after), Corrections: longer.correctionsFrom(shorter.Prefix.Size),
-			Moves: []Move{}, Corrected: []Change{}, Rescored: []Change{}, NewlyScored: []Change{}, NoLongerScored: []Change{},
+			Spec: saved.Changes(before.result, after.result), Corrections: longer.correctionsFrom(shorter.Prefix.Size),
+			Corrected: []Change{}, Rescored: []Change{}, NewlyScored: []Change{}, NoLongerScored: []Change{},
 		},
-		movers: map[string]*mover{}, onQuestion: map[record.ID][]record.ID{}, onForecast: map[int64][]record.ID{},
+		onQuestion: map[record.ID][]record.ID{}, onForecast: map[int64][]record.ID{},
 	}
-	for c := range longer.rows.Ledger.Corrections(shorter.Prefix.Size) {
+	for c := range longer.Judged.Ledger.Corrections(shorter.Prefix.Size) {
 		if c.Kind == record.KindForecast {
 			d.onForecast[c.Origin] = append(d.onForecast[c.Origin], c.ID)
 		} else {
-			question := *longer.rows.Ledger.ID(c.Question)
+			question := *longer.Judged.Ledger.ID(c.Question)
 			d.onQuestion[question] = append(d.onQuestion[question], c.ID)
 		}
 	}
 	for was, is := range pairRows(before, after) {
-		d.compare(was, is)
-	}
-	for _, name := range slices.Sorted(maps.Keys(d.movers)) {
-		m := d.movers[name]
-		m.N = len(m.before)
-		m.Before = before.meanOf(m.before)
-		m.After = after.meanOf(m.after)
-		d.Moves = append(d.Moves, m.Move)
+		if listsNew || was.Status == rules.Scored || was.Status == rules.Excluded {
+			d.compare(was, is)
+		}
 	}
 	d.Revisions = revisionsAmong(d.Corrections)
 	return d.Difference
 }
 
-// meanOf is undefined if the report's targets differ.
-func (r *Report) meanOf(points []table.Point) Figure {
-	if r.rows.MixesTargets {
-		return Figure{}
+func movesBetween(before, after *Report) []Move {
+	var spec table.Spec
+	if before.Judged.MixesTargets || after.Judged.MixesTargets {
+		spec.Tags = []string{rowset.TargetTag}
 	}
-	return FigureOf(table.Mean(r.rows, points))
+	// Neither call can fail, since the pick is the default and the context never ends.
+	measured, _ := table.Moves([2]*rowset.Set{before.Judged, after.Judged}, func(_ int, rows *rowset.Set) ([]table.Line, error) {
+		t, _ := table.New(context.Background(), rows, spec)
+		return t.Lines(), nil
+	})
+	moves := []Move{}
+	for _, m := range measured {
+		moves = append(moves, Move{m.Name, m.Tag, m.Split, m.Shared[1].N, FigureOf(m.Shared[0].Value), FigureOf(m.Shared[1].Value), m.Unshared(1), m.Unshared(0)})
+	}
+	return moves
 }
 
 type differ struct {
 	Difference
-	movers     map[string]*mover
 	onQuestion map[record.ID][]record.ID
 	onForecast map[int64][]record.ID
-}
-
-type mover struct {
-	Move
-	before, after []table.Point
 }
 
 // pairRows yields each chain's row in both reports, or a zero row where one lacks it.
@@ -142,7 +157,7 @@ func (r *Report) positionOf(i int) int32 {
 	if i == r.Counts.Candidates {
 		return math.MaxInt32
 	}
-	return r.rows.Rows[i].Position
+	return r.Judged.Rows[i].Position
 }
 
 func (d *differ) compare(was, is *Row) {
@@ -153,29 +168,18 @@ func (d *differ) compare(was, is *Row) {
 	if row.Status != rules.Scored {
 		return
 	}
-	m := d.movers[row.Forecast.Forecaster]
-	if m == nil {
-		m = &mover{Move: Move{Forecaster: row.Forecast.Forecaster}}
-		d.movers[m.Forecaster] = m
-	}
-	change := Change{row.Position, row.Question.Key, m.Forecaster, standingOf(was), standingOf(is),
+	change := Change{row.Position, row.Question.Key, row.Forecast.Forecaster, standingOf(was), standingOf(is),
 		slices.Concat(d.onQuestion[row.Forecast.Question], d.onForecast[row.Position])}
 	switch {
 	case was.Status != rules.Scored:
 		d.NewlyScored = append(d.NewlyScored, change)
-		m.NewlyScored++
-		return
 	case is.Status != rules.Scored:
 		d.NoLongerScored = append(d.NoLongerScored, change)
-		m.NoLongerScored++
-		return
 	case len(change.Corrections) > 0 && !sameInputs(was, is):
 		d.Corrected = append(d.Corrected, change)
 	case was.Loss != is.Loss:
 		d.Rescored = append(d.Rescored, change)
 	}
-	m.before = append(m.before, table.Point{Question: int32(was.QuestionIndex), Value: was.Loss})
-	m.after = append(m.after, table.Point{Question: int32(is.QuestionIndex), Value: is.Loss})
 }
 
 // sameInputs reports whether two scored rows have one output and one answer.
@@ -185,25 +189,4 @@ func sameInputs(a, b *Row) bool {
 
 func standingOf(row *Row) Standing {
 	return Standing{row.Status, row.Reasons, Figure{row.Loss, row.Status == rules.Scored}}
-}
-
-func specChanges(before, after *Report) []string {
-	type fields = map[string]json.RawMessage
-	was, _ := record.ReadBody[fields](before.result.Parameters) // Both are objects.
-	is, _ := record.ReadBody[fields](after.result.Parameters)
-	names := maps.Clone(was)
-	maps.Copy(names, is)
-	changes := []string{}
-	for _, name := range slices.Sorted(maps.Keys(names)) {
-		if a, b := string(was[name]), string(is[name]); a != b {
-			changes = append(changes, fmt.Sprintf("%s %s → %s", name, cmp.Or(a, "none"), cmp.Or(b, "none")))
-		}
-	}
-	if was, is := before.result.Method, after.result.Method; was != is {
-		changes = append(changes, fmt.Sprintf("method %s → %s", was, is))
-	}
-	if len(changes) == 0 && before.result.Descriptor != after.result.Descriptor {
-		changes = append(changes, "the rules have one name and different descriptors")
-	}
-	return changes
 }

@@ -109,7 +109,7 @@ func TestHindsightChangesNothingUnseen(t *testing.T) {
 	newDiary(t).on(1, rain, bad).on(10, record.Correct(rain.ID(), open, "r")).on(12, better).on(21, yes).want(strict, "0.01", 0)
 	reopened := newDiary(t).on(1, rain, bad).on(11, record.Correct(rain.ID(), open, "r")).on(12, better).on(21, yes)
 	reopened.want(strict, "0.81", 1)
-	reopened.want(eval.Spec{Method: eval.Method}, "0.01", 0)
+	reopened.want(eval.Spec{Method: "evaluation-v1"}, "0.01", 0)
 	sooner := yes
 	sooner.KnownAt = june(3)
 	newDiary(t).on(1, rain, bad).on(4, better).on(21, sooner).on(22, record.Correct(sooner.ID(), later, "r")).want(strict, "0.81", 1)
@@ -180,7 +180,7 @@ func TestWhatIsProspective(t *testing.T) {
 		} else {
 			d.on(c.forecastOn, f).on(25, outcome)
 		}
-		first, current := d.evaluate(eval.Spec{Waive: rules.Waivable, Method: eval.Method}), d.evaluate(lenient)
+		first, current := d.evaluate(eval.Spec{Waive: rules.Waivable, Method: "evaluation-v1"}), d.evaluate(lenient)
 		if first.Row(0).Prospective != c.first || current.Row(0).Prospective != c.current || (current.Counts.Prospective == 1) != c.current {
 			t.Errorf("%s: %v by the first method, and %v", name, first.Row(0).Prospective, current.Row(0).Prospective)
 		}
@@ -320,7 +320,7 @@ func TestSavingIsRepeatableAndSharesBlocks(t *testing.T) {
 	if added := d.on(5, d.evaluate(strict).Records()...).Snapshot().Size() - size; added != 3 {
 		t.Errorf("%d records added, want a forecast, one block and a result", added)
 	}
-	block, _ := d.evaluate(eval.Spec{Method: eval.Method}).Records()[1].(record.Block)
+	block, _ := d.evaluate(eval.Spec{Method: "evaluation-v1"}).Records()[1].(record.Block)
 	want := eval.RetainedRow{Position: 4100, Forecast: 4100, Outcome: 1, Status: rules.Scored, Loss: eval.FigureOf(report.Row(4098).Loss)}
 	if got := must(eval.ReadBlock(block))[4]; got != want {
 		t.Errorf("retained %+v, want %+v", got, want)
@@ -372,7 +372,7 @@ func TestDiffKeepsCorrectionsApartFromNews(t *testing.T) {
 	diff := eval.Diff(before, after)
 	got := fmt.Sprint(len(diff.Corrected), len(diff.NewlyScored), len(diff.NoLongerScored), len(diff.Rescored), diff.Moves,
 		[]string{diff.Corrected[0].Question, diff.NewlyScored[0].Question, diff.NoLongerScored[0].Question, diff.Corrections[0].Change})
-	if want := "1 1 1 0 [{f 1 0.81 0.01 1 1}] [rain news vanishes value 1 → 0]"; got != want {
+	if want := "1 1 1 0 [{f  map[] 1 0.81 0.01 1 1}] [rain news vanishes value 1 → 0]"; got != want {
 		t.Errorf("got %s, want %s", got, want)
 	}
 	diff = eval.Diff(after, d.evaluate(eval.Spec{Rule: rules.BinaryLogV1}))

@@ -13,12 +13,13 @@ package eval
 import (
 	"cmp"
 	"context"
+	"fmt"
+	"maps"
 	"sync"
 	"sync/atomic"
 
 	"github.com/scorebook/scorebook/eval/internal/ledger"
 	"github.com/scorebook/scorebook/eval/internal/rowset"
-	"github.com/scorebook/scorebook/eval/internal/table"
 	"github.com/scorebook/scorebook/store"
 	"github.com/scorebook/scorebook/store/record"
 )
@@ -26,6 +27,15 @@ import (
 // Evaluate judges every forecast in the snapshot. If the rule panics, the
 // error is rules.ErrPanic.
 func Evaluate(ctx context.Context, snapshot store.Snapshot, spec Spec) (*Report, error) {
+	return Reevaluate(ctx, nil, snapshot, spec)
+}
+
+// Reevaluate gives the same report as [Evaluate], to the bit. It is quicker if
+// other is a report of the same open book, on a longer or a shorter prefix: it
+// decodes only the forecasts whose questions differ between the two. If the specs
+// are the same too, it judges only those. Other may be nil, and is not changed.
+func Reevaluate(ctx context.Context, other *Report, snapshot store.Snapshot, spec Spec) (*Report, error) {
+	isRuleGiven := spec.hasRule()
 	spec, err := spec.normal()
 	if err != nil {
 		return nil, err
@@ -34,56 +44,86 @@ func Evaluate(ctx context.Context, snapshot store.Snapshot, spec Spec) (*Report,
 	if r.method, err = methodNamed(spec.Method); err != nil {
 		return nil, err
 	}
-	aggregates, err := crowdOf(spec.Aggregates)
-	if err != nil {
-		return nil, err
-	}
 	if snapshot, err = snapshot.Inputs(); err != nil {
 		return nil, err
 	}
 	if r.Prefix, err = snapshot.Prefix(); err != nil {
 		return nil, err
 	}
-	if r.rows, err = r.judge(ctx, snapshot); err != nil {
+	if other != nil && other.Prefix == r.Prefix && other.isAskedAs(r) && !other.RuleFitted {
+		return other, nil
+	}
+	known, err := r.judge(ctx, other, snapshot)
+	if err != nil {
 		return nil, err
 	}
 	r.questions = sync.OnceValue(func() []atomic.Pointer[ledger.Question] {
-		return make([]atomic.Pointer[ledger.Question], r.rows.Ledger.Len())
+		return make([]atomic.Pointer[ledger.Question], r.Judged.Ledger.Len())
 	})
-	spec.Cohort.keepFirstResolved(r.rows)
-	if err := cmp.Or(r.rows.Weigh(spec.Balance), aggregates.Check(r.rows)); err != nil {
+	if err := spec.Cohort.Last.keep(r.Judged); err != nil {
 		return nil, err
 	}
-	r.rows.MixesTargets = r.mixesTargets()
+	spec.Cohort.keepFirstResolved(r.Judged)
+	if err := r.fitRule(isRuleGiven); err != nil {
+		return nil, err
+	}
+	if err := r.Judged.Weigh(spec.Balance); err != nil {
+		return nil, err
+	}
+	if spec.AlsoCluster != "" {
+		if r.Judged.AlsoClusters, err = r.Judged.NumberBy(spec.AlsoCluster); err != nil {
+			return nil, fmt.Errorf("cannot also cluster by %q: %w", spec.AlsoCluster, err)
+		}
+	}
+	r.Judged.MixesTargets = r.mixesTargets()
 	var ordering sync.WaitGroup
-	ordering.Go(func() { r.blocks = r.method.blocks(r.rows) })
+	ordering.Go(func() { r.blocks = r.method.blocks(r.Judged) })
 	r.tally()
 	ordering.Wait()
-	if r.result, err = r.describe(ctx); err != nil {
+	if r.result, err = r.describe(ctx, known); err != nil {
 		return nil, err
 	}
-	if err := r.derive(); err != nil {
-		return nil, err
-	}
-	r.holder = table.Hold(r.rows, aggregates.Derive, r.show)
-	return r, nil
+	r.judgeWithoutChoices(ctx, snapshot)
+	return r, cmp.Or(ctx.Err(), r.derive())
 }
 
-func (r *Report) judge(ctx context.Context, snapshot store.Snapshot) (*rowset.Set, error) {
+// isAskedAs reports whether two reports have the same method and spec.
+func (r *Report) isAskedAs(other *Report) bool {
+	own, errOwn := r.parameters()
+	others, errOthers := other.parameters()
+	return errOwn == nil && errOthers == nil && own == others && r.Spec.FitRule == other.Spec.FitRule &&
+		r.Spec.Rule.Descriptor == other.Spec.Rule.Descriptor && r.Spec.Method == other.Spec.Method
+}
+
+// judge makes the report's rows, and returns what is known of their blocks from the other report.
+func (r *Report) judge(ctx context.Context, other *Report, snapshot store.Snapshot) (known knownBlocks, _ error) {
 	spec := r.Spec
 	policy := ledger.Policy{AcceptLate: spec.AcceptLateCorrections, FirstRelease: r.method.firstLateness}
-	l, err := ledger.Load(ctx, snapshot, policy)
+	var loaded *ledger.Ledger
+	if other != nil {
+		loaded = other.Judged.Ledger
+	}
+	l, err := ledger.Reload(ctx, loaded, snapshot, policy)
 	if err != nil {
-		return nil, err
+		return known, err
 	}
 	options := rowset.Options{Rule: spec.Rule, Waive: spec.Waive, AsOf: l.AsOf, ClusterTag: spec.ClusterTag}
 	if !spec.AsOf.IsZero() {
 		options.AsOf = spec.AsOf.Earliest()
 	}
 	options.Holds = func(f *record.Forecast, q *ledger.Question, marks rowset.Marks) bool {
-		return spec.Cohort.holds(f, q, marks.Has(r.method.prospective))
+		return spec.Cohort.holds(l, f, q, marks.Has(r.method.prospective))
 	}
-	return rowset.Judge(ctx, snapshot, l, options)
+	carry := new(rowset.Carry)
+	if other != nil {
+		hasSameTags := maps.EqualFunc(l.Forecasters, loaded.Forecasters, maps.Equal)
+		carry = other.Judged.CarryTo(l, options, hasSameTags && other.isAskedAs(r))
+	}
+	if carry.Judged {
+		known = other.knownBlocks(carry.Unchanged)
+	}
+	r.Judged, err = carry.Judge(ctx, l, options)
+	return known, err
 }
 
 // derive adds the rows that analyses see, and that are neither counted nor saved.
@@ -91,5 +131,5 @@ func (r *Report) derive() error {
 	if !r.method.derives {
 		return nil
 	}
-	return r.rows.Derive(r.rows.UnattemptedCells())
+	return r.Judged.Derive(r.Judged.UnattemptedCells())
 }

@@ -5,16 +5,15 @@ import (
 	"fmt"
 
 	"github.com/scorebook/scorebook/eval/internal/rowset"
+	"github.com/scorebook/scorebook/eval/internal/superseded"
 	"github.com/scorebook/scorebook/store/record"
 )
 
-// The methods of saved evaluations.
+// The methods of saved evaluations. The second holds "prospective" and "late" to
+// a deadline that cannot be moved once it has passed.
 const (
-	// Method is that of the first release, and is no longer the default. Its results still reproduce.
-	Method = "evaluation-v1"
-	// MethodV2 is what [Evaluate] uses. It holds "prospective" and "late" to a
-	// deadline that cannot be moved once it has passed.
-	MethodV2 = "evaluation-v2"
+	firstMethod  = superseded.Evaluation
+	newestMethod = "evaluation-v2"
 )
 
 // A method is all that differs between the versions of an evaluation.
@@ -27,12 +26,12 @@ type method struct {
 }
 
 var methods = map[string]*method{
-	Method:   {name: Method, firstLateness: true, prospective: rowset.BeforeOutcome, blocks: blocksByPosition},
-	MethodV2: {name: MethodV2, prospective: rowset.Prospective, witnessed: rowset.Witnessed, derives: true, blocks: blocksByQuestion},
+	firstMethod:  {name: firstMethod, firstLateness: true, prospective: rowset.BeforeOutcome, blocks: blocksByPosition},
+	newestMethod: {name: newestMethod, prospective: rowset.Prospective, witnessed: rowset.Witnessed, derives: true, blocks: blocksByQuestion},
 }
 
 func methodNamed(name string) (*method, error) {
-	m := methods[cmp.Or(name, MethodV2)]
+	m := methods[cmp.Or(name, newestMethod)]
 	if m == nil {
 		return nil, fmt.Errorf("%q is not a method of evaluation", name)
 	}

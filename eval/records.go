@@ -5,8 +5,8 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/scorebook/scorebook/eval/internal/parallel"
 	"github.com/scorebook/scorebook/eval/internal/saved"
-	"github.com/scorebook/scorebook/eval/internal/table"
 	"github.com/scorebook/scorebook/rules"
 	"github.com/scorebook/scorebook/store/record"
 )
@@ -47,14 +47,17 @@ type savedCounts struct {
 	Historical           int `json:"historical,omitzero"`
 }
 
-func (r *Report) describe(ctx context.Context) (result record.Result, err error) {
-	descriptor := r.Spec.Rule.Descriptor
-	result = record.Result{Method: r.method.name, Descriptor: descriptor.Digest(), Prefix: r.Prefix}
+func (r *Report) parameters() (record.Body, error) {
+	return record.NewBody(parameters{r.Spec.Rule.Descriptor.Name, r.Spec})
+}
+
+func (r *Report) describe(ctx context.Context, known knownBlocks) (result record.Result, err error) {
+	result = record.Result{Method: r.method.name, Descriptor: r.Spec.Rule.Descriptor.Digest(), Prefix: r.Prefix}
 	result.References = slices.Repeat([]record.ID{{}}, len(r.blocks))
-	if err := table.Each(ctx, len(r.blocks), func(i int) { result.References[i] = r.blockID(r.blocks[i]) }); err != nil {
+	if err := parallel.Each(ctx, len(r.blocks), func(i int) { result.References[i] = r.blockID(r.blocks[i], &known) }); err != nil {
 		return result, err
 	}
-	if result.Parameters, err = record.NewBody(parameters{descriptor.Name, r.Spec}); err != nil {
+	if result.Parameters, err = r.parameters(); err != nil {
 		return result, err
 	}
 	figures := struct {
@@ -70,6 +73,9 @@ func (r *Report) describe(ctx context.Context) (result record.Result, err error)
 
 // ID returns the ID that the report has when it is saved.
 func (r *Report) ID() record.ID { return r.result.ID() }
+
+// Record returns the last of [Report.Records], which holds the spec and the figures.
+func (r *Report) Record() record.Result { return r.result }
 
 // Records returns what to append in order to save the report: its blocks of
 // rows, then its [record.Result]. Saving a report twice appends nothing.
@@ -92,7 +98,7 @@ func SpecOf(result record.Result, own ...rules.Rule) (Spec, error) {
 		return Spec{}, fmt.Errorf("the spec (%w): %w", err, record.ErrNewerVersion)
 	}
 	spec := p.Spec
-	if result.Method != MethodV2 {
+	if result.Method != newestMethod {
 		spec.Method = result.Method
 	}
 	if spec.Rule, err = saved.Rule(p.Rule, result.Descriptor, own); err != nil {

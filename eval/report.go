@@ -1,13 +1,13 @@
 package eval
 
 import (
+	"cmp"
 	"iter"
 	"sync/atomic"
 	"time"
 
 	"github.com/scorebook/scorebook/eval/internal/ledger"
 	"github.com/scorebook/scorebook/eval/internal/rowset"
-	"github.com/scorebook/scorebook/eval/internal/table"
 	"github.com/scorebook/scorebook/rules"
 	"github.com/scorebook/scorebook/store/record"
 )
@@ -23,20 +23,18 @@ type Report struct {
 	Mean    Figure               // of every scored row's loss, unless their targets differ
 	// Weighting says in words how means are weighted. It is empty if they are not.
 	Weighting string
-	// CorrectionsSince counts the corrections that the log has had after Prefix.
-	// Package reproduce sets it, and an analysis then finds the report stale.
-	CorrectionsSince int
+	// RuleFitted says that [Spec.FitRule] chose another rule than the default.
+	RuleFitted bool
 
-	holder
+	// Judged holds the rows for the packages under eval, which alone can name its type.
+	Judged *rowset.Set `json:"-"`
+
 	method *method
-	rows   *rowset.Set
 	blocks []rowBlock
 	result record.Result
 
 	questions func() []atomic.Pointer[ledger.Question] // by the ledger's number
 }
-
-type holder = table.Holder[Row]
 
 // A Row is one forecast's chain, and how it ended.
 type Row struct {
@@ -64,7 +62,8 @@ type Row struct {
 	// and a position of −1. It is zero for any other row.
 	Members int
 
-	asOf time.Time
+	asOf           time.Time
+	forecasterTags record.Tags
 }
 
 // Explain returns the detail of one of the row's reasons.
@@ -75,8 +74,10 @@ func (row *Row) Explain(reason rules.Reason) string {
 // Family returns the forecast's family, which by default is its forecaster.
 func (row *Row) Family() string { return family(&row.Forecast) }
 
-// Tag returns the forecast's tag of that name, or else its question's.
-func (row *Row) Tag(name string) string { return tag(&row.Forecast, row.Question, name) }
+// Tag returns the forecast's tag of that name, or else its question's, or else its forecaster's.
+func (row *Row) Tag(name string) string {
+	return cmp.Or(row.Forecast.Tags[name], row.Question.Tags[name], row.forecasterTags[name])
+}
 
 // Rows yields every candidate, in the order of the log.
 func (r *Report) Rows() iter.Seq[Row] {
@@ -90,10 +91,8 @@ func (r *Report) Rows() iter.Seq[Row] {
 }
 
 // Row returns the i-th row, for i below Counts.Candidates.
-func (r *Report) Row(i int) Row { return r.show(r.rows, i) }
-
-// show returns the i-th row of the report's set, or of one with its aggregates.
-func (r *Report) show(rows *rowset.Set, i int) Row {
+func (r *Report) Row(i int) Row {
+	rows := r.Judged
 	row := &rows.Rows[i]
 	q := r.question(row.Question)
 	position := int64(row.Position)
@@ -101,21 +100,29 @@ func (r *Report) show(rows *rowset.Set, i int) Row {
 		position = -1
 	}
 	return Row{
-		Position:      position,
-		Members:       rows.Members(row),
-		ID:            row.ID,
-		Forecast:      rows.Forecast(row),
-		Question:      &q.Fields,
-		QuestionIndex: int(row.Question),
-		Outcome:       q.Outcome,
-		Status:        r.rows.Status(row),
-		Reasons:       row.Reasons &^ r.Spec.Waive,
-		Waived:        row.Reasons & r.Spec.Waive,
-		Loss:          row.Loss,
-		Prospective:   row.Marks.Has(r.method.prospective),
-		Witnessed:     row.Marks.Has(r.method.witnessed),
-		asOf:          r.rows.AsOf,
+		Position:       position,
+		Members:        rows.Members(row),
+		ID:             row.ID,
+		Forecast:       rows.Forecast(row),
+		Question:       &q.Fields,
+		QuestionIndex:  int(row.Question),
+		Outcome:        q.Outcome,
+		Status:         rows.Status(row),
+		Reasons:        row.Reasons &^ r.Spec.Waive,
+		Waived:         row.Reasons & r.Spec.Waive,
+		Loss:           row.Loss,
+		Prospective:    row.Marks.Has(r.method.prospective),
+		Witnessed:      row.Marks.Has(r.method.witnessed),
+		asOf:           rows.AsOf,
+		forecasterTags: rows.Ledger.Forecasters[rows.Authors[row.Author].Forecaster],
 	}
+}
+
+// FirstOutcome returns the outcome of a row's question as it was first recorded, or nil if it never had one.
+func (r *Report) FirstOutcome(row Row) *record.Outcome {
+	q := new(ledger.Question)
+	r.Judged.Ledger.ReadAsFirstAnswered(int32(row.QuestionIndex), q)
+	return q.Outcome
 }
 
 // question puts a question together when a row first asks for it, and keeps it,
@@ -124,7 +131,7 @@ func (r *Report) question(index int32) *ledger.Question {
 	kept := &r.questions()[index]
 	if kept.Load() == nil {
 		q := new(ledger.Question)
-		r.rows.Ledger.Read(index, q)
+		r.Judged.Ledger.Read(index, q)
 		kept.CompareAndSwap(nil, q)
 	}
 	return kept.Load()

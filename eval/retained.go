@@ -32,9 +32,9 @@ func (r *Report) pack(block rowBlock, room []byte) record.Block {
 	packed := slices.Grow(room[:0], 16*len(block.rows))
 	before := RetainedRow{Position: block.first}
 	for _, i := range block.rows {
-		source := &r.rows.Rows[i]
-		row := RetainedRow{Position: int64(source.Position), Forecast: int64(r.rows.Version(source).Position)}
-		row.Question, row.Outcome = r.rows.Ledger.Positions(source.Question)
+		source := &r.Judged.Rows[i]
+		row := RetainedRow{Position: int64(source.Position), Forecast: int64(r.Judged.Version(source).Position)}
+		row.Question, row.Outcome = r.Judged.Ledger.Positions(source.Question)
 		reasons := source.Reasons &^ r.Spec.Waive
 		for _, n := range [...]int64{
 			row.Position - before.Position,
@@ -60,7 +60,10 @@ type blockRoom struct{ rows, encoded []byte }
 
 var blockRooms = sync.Pool{New: func() any { return new(blockRoom) }}
 
-func (r *Report) blockID(block rowBlock) record.ID {
+func (r *Report) blockID(block rowBlock, known *knownBlocks) record.ID {
+	if id, isKnown := known.idOf(r.Judged, block); isKnown {
+		return id
+	}
 	room, _ := blockRooms.Get().(*blockRoom)
 	defer blockRooms.Put(room)
 	packed := r.pack(block, room.rows)

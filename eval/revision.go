@@ -14,12 +14,13 @@ type Revision struct {
 	Change      string      `json:"change"`
 	Reason      string      `json:"reason"`
 	Recorded    time.Time   `json:"recorded"`
+	SourceDate  record.Time `json:"source_date,omitzero"`
 	Corrections []record.ID `json:"corrections"`
 }
 
 // observationOf names what resolves a question on a target, and is empty for any other.
 func (r *Report) observationOf(question int32) string {
-	if r.rows.Ledger.Tags(question)[rowset.TargetTag] == "" {
+	if r.Judged.Ledger.Tags(question)[rowset.TargetTag] == "" {
 		return ""
 	}
 	return r.question(question).Fields.ResolutionSource
@@ -38,7 +39,7 @@ func revisionsAmong(corrections []Correction) (revisions []Revision) {
 		k := key{c.Observation, c.Change, c.Reason, c.Recorded}
 		if _, known := places[k]; !known {
 			places[k] = len(revisions)
-			revisions = append(revisions, Revision{Observation: c.Observation, Change: c.Change, Reason: c.Reason, Recorded: c.Recorded})
+			revisions = append(revisions, Revision{Observation: c.Observation, Change: c.Change, Reason: c.Reason, Recorded: c.Recorded, SourceDate: c.SourceDate})
 		}
 		own := &revisions[places[k]]
 		own.Corrections = append(own.Corrections, c.ID)

@@ -12,8 +12,8 @@ import (
 // Each program's output is what its page in the manual shows.
 func TestOutputsAreThoseInTheManual(t *testing.T) {
 	for program, page := range map[string]string{
-		"quickstart": "tutorial", "exclusions": "tutorial", "corrected-outcome": "tutorial", "replay": "replay", "compare": "compare", "plan": "plans",
-		"hub": "hubs", "crowd": "crowds",
+		"quickstart": "tutorial", "exclusions": "tutorial", "corrected-outcome": "tutorial", "replay": "replay", "compare": "compare", "plan": "compare",
+		"hub": "hubs", "crowd": "crowds", "collect": "tutorial",
 	} {
 		t.Run(program, func(t *testing.T) {
 			manual, err := os.ReadFile("../doc/" + page + ".md")

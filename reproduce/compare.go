@@ -52,13 +52,17 @@ func (f *Finding) compare(saved, computed record.Result, tolerance float64) erro
 	return nil
 }
 
-// compareRows notes in f the rows that differ. Every saved block is read, but
-// only those that differ from the computed ones are unpacked.
-func (s *reproducer) compareRows(saved []record.ID, computed []record.Record, tolerance float64, f *Finding) error {
+// compareRows notes in f the rows that differ. Every saved block is read once,
+// but only those that differ from the computed ones are unpacked.
+func (s *Reproducer) compareRows(saved []record.ID, report *eval.Report, tolerance float64, f *Finding) error {
+	if slices.Equal(saved, report.Record().References) {
+		return s.readBlocks(saved)
+	}
 	unmatched := map[int64]record.Block{}
-	for _, r := range computed {
-		block, _ := r.(record.Block)
-		unmatched[block.First] = block
+	for _, r := range report.Records() {
+		if block, isBlock := r.(record.Block); isBlock {
+			unmatched[block.First] = block
+		}
 	}
 	var differing []record.Block
 	for _, id := range saved {
@@ -81,6 +85,20 @@ func (s *reproducer) compareRows(saved []record.ID, computed []record.Record, to
 		return err
 	}
 	f.noteDifferences(was, is, tolerance)
+	return nil
+}
+
+// readBlocks checks that the log holds each block, with the bytes that its ID stands for.
+func (s *Reproducer) readBlocks(ids []record.ID) error {
+	for _, id := range ids {
+		if s.read[id] {
+			continue
+		}
+		if _, err := s.log.Get(id); err != nil {
+			return err
+		}
+		s.read[id] = true
+	}
 	return nil
 }
 

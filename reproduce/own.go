@@ -42,8 +42,8 @@ func (m Method) runOn(ctx context.Context, log store.Snapshot, parameters record
 	return result, err
 }
 
-func (s *reproducer) own(ctx context.Context, a attempt) error {
-	for _, m := range s.Methods {
+func (s *Reproducer) own(ctx context.Context, a attempt) error {
+	for _, m := range s.checker.Methods {
 		if m.Descriptor.Name != a.saved.Method || m.Descriptor.Digest() != a.saved.Descriptor {
 			continue
 		}

@@ -1,17 +1,21 @@
 // Package reproduce computes a saved result again, and says whether it matches.
 //
-// It rehashes the prefix of the log that the result pins, runs the same method
-// on it, and compares the figures within the descriptor's tolerance. It never
-// writes. It looks at nothing else in the log, so it is no substitute for
-// [store.Book.Verify], nor Verify for it.
+// A result states how many records it was computed from, and their Merkle root. [Result]
+// hashes those records again, runs the same method on them, and compares the figures
+// within the method's tolerance. [All] does that for every result. Only [Refresh] writes.
+//
+// Reproducing does not check the rest of the log, which [store.Book.Verify] does.
+// Verify in turn checks no figures, so a full check needs both.
 package reproduce
 
 import (
 	"context"
 	"errors"
 	"fmt"
+	"iter"
 
 	"github.com/scorebook/scorebook/eval"
+	"github.com/scorebook/scorebook/eval/analysis"
 	"github.com/scorebook/scorebook/rules"
 	"github.com/scorebook/scorebook/store"
 	"github.com/scorebook/scorebook/store/record"
@@ -37,6 +41,7 @@ const (
 	MethodNotFound     Reason = "method_not_found" // it is somebody's own: give it to a [Checker]
 	InputDamaged       Reason = "input_damaged"
 	UnsupportedVersion Reason = "unsupported_version"
+	OtherLayout        Reason = "other_layout" // a published folder was drawn by another release
 )
 
 // A Finding is what came of reproducing one result.
@@ -56,10 +61,13 @@ type Finding struct {
 	RowsDiffering int             `json:"rows_differing,omitzero"`
 	Rows          []RowDifference `json:"rows,omitempty"`
 
-	// InputsAfter counts the readable inputs that came after the pinned prefix,
+	// InputsAfter counts the inputs that came after the pinned prefix,
 	// and CorrectionsAfter the corrections among them. A match may be out of date.
 	InputsAfter      int `json:"inputs_after"`
 	CorrectionsAfter int `json:"corrections_after"`
+
+	// Result is the evaluation or the analysis that matched. [All] leaves it out, so as not to hold every one.
+	Result *analysis.Result `json:"-"`
 }
 
 // A RowDifference is one row as saved and as computed. Either may be nil.
@@ -85,8 +93,7 @@ func Result(ctx context.Context, log store.Snapshot, id record.ID, own ...rules.
 
 // Result is the function [Result] with the checker's rules and methods.
 func (c Checker) Result(ctx context.Context, log store.Snapshot, id record.ID) (Finding, error) {
-	s := reproducer{Checker: c, log: log}
-	return s.reproduce(ctx, id)
+	return c.On(log).Result(ctx, id)
 }
 
 // All reproduces every result, in the order of the log. A damaged stretch that
@@ -97,39 +104,71 @@ func All(ctx context.Context, log store.Snapshot, own ...rules.Rule) ([]Finding,
 
 // All is the function [All] with the checker's rules and methods.
 func (c Checker) All(ctx context.Context, log store.Snapshot) ([]Finding, error) {
-	s := reproducer{Checker: c, log: log}
 	findings := []Finding{}
-	for entry, err := range log.Scan(ctx, store.Query{Kinds: []record.Kind{record.KindResult}}) {
-		if err == nil && isNaming(entry) {
-			continue
-		}
-		var f Finding
-		if err == nil {
-			f, err = s.reproduce(ctx, entry.ID)
-		} else {
-			err = f.giveUp(err)
-		}
+	for f, err := range c.Each(ctx, log) {
 		if err != nil {
 			return nil, err
 		}
+		f.Result = nil
 		findings = append(findings, f)
 	}
 	return findings, nil
 }
 
-// Report returns a saved evaluation's report, computed again. It is nil unless
-// the finding is a [Match].
-func Report(ctx context.Context, log store.Snapshot, id record.ID, own ...rules.Rule) (*eval.Report, Finding, error) {
-	s := reproducer{Checker: Checker{Rules: own}, log: log}
-	f, err := s.reproduce(ctx, id)
-	if err != nil || f.Status != Match {
-		return nil, f, err
+// Each is [Checker.All] for a caller who takes the findings one at a time, each with its result.
+// The log is hashed once, and each evaluation takes over the unchanged rows of the one before.
+func (c Checker) Each(ctx context.Context, log store.Snapshot) iter.Seq2[Finding, error] {
+	return func(yield func(Finding, error) bool) {
+		s := c.On(log)
+		var progress overall
+		for entry, err := range log.Scan(ctx, store.Query{Kinds: []record.Kind{record.KindResult}}) {
+			if err == nil && isNaming(entry) {
+				continue
+			}
+			var f Finding
+			if err == nil {
+				f, err = s.Result(progress.at(ctx, "reproducing", entry.Position, log.Size()), entry.ID)
+			} else {
+				err = f.giveUp(err)
+			}
+			if !yield(f, err) || err != nil {
+				return
+			}
+		}
 	}
-	if s.matched != id {
-		return nil, f, fmt.Errorf("%s is a %s, not an evaluation: an analysis has that as its one reference", id.Short(), f.Method)
+}
+
+// Load returns the saved evaluation or analysis that has a name, or an ID that begins
+// with some digits, together with its request. It computes the result again, and if
+// that does not match, the error is an [*Error]. It does not ask whether the result
+// is stale: [analysis.Result.CheckStale] does.
+func Load(ctx context.Context, log store.Snapshot, nameOrID string, own ...rules.Rule) (*analysis.Result, error) {
+	id, err := log.Find(nameOrID)
+	if err != nil {
+		return nil, err
 	}
-	s.report.CorrectionsSince = f.CorrectionsAfter
-	return s.report, f, nil
+	return Checker{Rules: own}.On(log).load(ctx, id)
+}
+
+func (s *Reproducer) load(ctx context.Context, id record.ID) (*analysis.Result, error) {
+	f, err := s.Result(ctx, id)
+	switch {
+	case err != nil:
+		return nil, err
+	case f.Status != Match:
+		return nil, &Error{f}
+	case f.Result == nil:
+		return nil, fmt.Errorf("%s is a %s, and not an evaluation or an analysis", id.Short(), f.Method)
+	}
+	return f.Result, nil
+}
+
+// An Error says that a result could not be loaded, because it does not reproduce.
+type Error struct{ Finding }
+
+// Error gives the status and its detail.
+func (e *Error) Error() string {
+	return fmt.Sprintf("the result %s does not reproduce (%s): %s", e.ID.Short(), e.Status, e.Detail)
 }
 
 // reasonOf returns why an error makes a result unavailable, or "" if it does not.

@@ -181,7 +181,7 @@ func TestTheFirstMethodsAreSaidToBeSuperseded(t *testing.T) {
 	book := must(store.Read(t.Context(), "../fixtures/frozen/v1.book"))
 	defer book.Close()
 	for _, f := range must(reproduce.All(t.Context(), book.Snapshot())) {
-		if f.Status != reproduce.Match || f.Superseded.By != strings.Replace(f.Method, "-v1", "-v2", 1) || f.Superseded.Why == "" {
+		if f.Status != reproduce.Match || !strings.HasPrefix(f.Superseded.By, strings.TrimSuffix(f.Method, "1")) || f.Superseded.By == f.Method || f.Superseded.Why == "" {
 			t.Errorf("%+v", f)
 		}
 	}

@@ -15,18 +15,29 @@ import (
 	"github.com/scorebook/scorebook/store/record"
 )
 
-// A reproducer reproduces results one after another. It keeps what the next one
-// is likely to share with the last.
-type reproducer struct {
-	Checker
-	log store.Snapshot
+// A Reproducer reproduces results of one log, one after another and in any order.
+// It hashes the log once, and each evaluation takes over the unchanged rows of the
+// one before. It keeps only what it has computed itself. It is for one goroutine.
+type Reproducer struct {
+	checker Checker
+	log     store.Snapshot
 
-	rehashed record.Prefix // the last prefix found sound
-	matched  record.ID     // the last evaluation that matched
-	report   *eval.Report  // its report
+	hashes   store.Rehasher
+	rankings ranking.Recomputer
+	later    *laterRecords
+	read     map[record.ID]bool // the blocks of rows that have been found sound
+
+	report  *eval.Report // the last that was computed
+	matched record.ID    // the saved evaluation that it matches, if any
 }
 
-func (s *reproducer) reproduce(ctx context.Context, id record.ID) (Finding, error) {
+// On returns a reproducer of a log's results, with the checker's rules and methods.
+func (c Checker) On(log store.Snapshot) *Reproducer {
+	return &Reproducer{checker: c, log: log, read: map[record.ID]bool{}}
+}
+
+// Result is the function [Result] on the reproducer's log.
+func (s *Reproducer) Result(ctx context.Context, id record.ID) (Finding, error) {
 	f := Finding{ID: id}
 	if err := s.recompute(ctx, &f); err != nil {
 		if err := f.giveUp(err); err != nil {
@@ -36,65 +47,49 @@ func (s *reproducer) reproduce(ctx context.Context, id record.ID) (Finding, erro
 	return f, nil
 }
 
-func (s *reproducer) countAfter(ctx context.Context, from int64, f *Finding) error {
-	inputs := []record.Kind{record.KindQuestion, record.KindForecast, record.KindOutcome,
-		record.KindCorrection, record.KindEvidence, record.KindDocument}
-	for entry, err := range s.log.Scan(ctx, store.Query{From: from, Kinds: inputs}) {
-		switch {
-		case errors.Is(err, store.ErrDamaged): // That is for Verify to report.
-		case err != nil:
-			return err
-		case entry.Kind() == record.KindCorrection:
-			f.CorrectionsAfter++
-			fallthrough
-		default:
-			f.InputsAfter++
-		}
-	}
-	return nil
-}
-
-func (s *reproducer) recompute(ctx context.Context, f *Finding) error {
+func (s *Reproducer) recompute(ctx context.Context, f *Finding) error {
 	saved, err := store.Load[record.Result](s.log, f.ID)
 	if err != nil {
 		return err
 	}
 	f.Method = saved.Method
-	f.Superseded = superseded[saved.Method]
-	if err := s.countAfter(ctx, saved.Prefix.Size, f); err != nil {
-		return err
+	method, isBuiltIn := builtIn()[saved.Method]
+	f.Superseded = Supersession{method.SupersededBy, method.Why}
+	if s.later == nil || saved.Prefix.Size < s.later.from {
+		if s.later, err = readLater(ctx, s.log, saved.Prefix.Size); err != nil {
+			return err
+		}
 	}
-	pinned, err := s.rehash(ctx, saved.Prefix)
-	if err != nil {
+	f.InputsAfter, f.CorrectionsAfter = s.later.after(saved.Prefix)
+	a := attempt{saved: saved, pinned: s.log.First(saved.Prefix.Size), finding: f}
+	actual, err := s.hashes.Rehash(ctx, a.pinned)
+	switch {
+	case err != nil:
 		return err
+	case actual != saved.Prefix:
+		return fmt.Errorf("%w: the first %d records do not have the pinned root", store.ErrDamaged, saved.Prefix.Size)
+	case slices.ContainsFunc(s.checker.Methods, func(m Method) bool { return m.Descriptor.Name == saved.Method }):
+		return s.own(ctx, a)
+	case eval.IsEvaluation(saved):
+		return s.evaluation(ctx, a)
+	case isRanking(saved.Method):
+		return s.ranking(ctx, a)
+	case isBuiltIn:
+		return s.analysis(ctx, a)
 	}
-	recompute, err := s.recomputerOf(saved.Method)
-	if err != nil {
-		return err
-	}
-	return recompute(s, ctx, attempt{saved: saved, pinned: pinned, finding: f})
+	return unknownMethod(saved.Method)
 }
 
-// rehash returns the part of the log that a prefix pins, having hashed it afresh.
-func (s *reproducer) rehash(ctx context.Context, prefix record.Prefix) (store.Snapshot, error) {
-	pinned := s.log.First(prefix.Size)
-	if s.rehashed == prefix {
-		return pinned, nil
-	}
-	actual, err := pinned.Rehash(ctx)
-	if err != nil {
-		return pinned, err
-	}
-	if actual != prefix {
-		return pinned, fmt.Errorf("%w: the first %d records do not have the pinned root", store.ErrDamaged, prefix.Size)
-	}
-	s.rehashed = actual
-	return pinned, nil
+// An attempt holds a saved result, the part of the log that it was computed from, and the finding to fill in.
+type attempt struct {
+	saved   record.Result
+	pinned  store.Snapshot
+	finding *Finding
 }
 
-// refused makes the finding a mismatch if a built-in method will not run on the
-// saved parameters, for then it cannot have given the saved figures. An error
-// that comes from anything but the method is returned.
+// refused handles an error from a built-in method. If the method will not run on the saved
+// parameters, it cannot have given the saved figures, so the finding is a mismatch. An
+// error with any other cause, such as a failed read, is returned.
 func (a attempt) refused(ctx context.Context, err error) error {
 	_, isSystems := errors.AsType[syscall.Errno](err)
 	isInterruption := ctx.Err() != nil || isSystems || errors.Is(err, store.ErrClosed) || errors.Is(err, rules.ErrPanic)
@@ -105,34 +100,44 @@ func (a attempt) refused(ctx context.Context, err error) error {
 	return nil
 }
 
-func (s *reproducer) evaluation(ctx context.Context, a attempt) error {
-	spec, err := eval.SpecOf(a.saved, s.Rules...)
+func (s *Reproducer) evaluation(ctx context.Context, a attempt) error {
+	spec, err := eval.SpecOf(a.saved, s.checker.Rules...)
 	if err != nil {
 		return err
 	}
-	s.matched, s.report = record.ID{}, nil
-	report, err := eval.Evaluate(ctx, a.pinned, spec)
+	last := s.report
+	s.matched, s.report = record.ID{}, nil // The last report can then be freed as soon as its rows are copied.
+	report, err := eval.Reevaluate(ctx, last, a.pinned, spec)
+	s.report = report
 	if err == nil {
 		err = s.checkLook(a.finding.ID, spec)
 	}
 	if err != nil {
 		return a.refused(ctx, err)
 	}
-	records := report.Records()
 	tolerance := spec.Rule.Descriptor.Tolerance
-	if err := s.compareRows(a.saved.References, records[:len(records)-1], tolerance, a.finding); err != nil {
+	if err := s.compareRows(a.saved.References, report, tolerance, a.finding); err != nil {
 		return a.refused(ctx, err)
 	}
-	if err := a.finding.compare(a.saved, last(records), tolerance); err != nil || a.finding.Status != Match {
+	if err := a.finding.compare(a.saved, report.Record(), tolerance); err != nil || a.finding.Status != Match {
 		return err
 	}
-	s.matched, s.report = a.finding.ID, report
-	return nil
+	s.matched = a.finding.ID
+	return a.keep(analysis.Request{Report: report}.Run(ctx, a.pinned))
 }
 
-// checkLook refuses a planned evaluation that says its date to look had come
-// when the log's own clock says that it had not.
-func (s *reproducer) checkLook(id record.ID, spec eval.Spec) error {
+// keep gives the finding the result that matched, under the record that the log holds.
+func (a attempt) keep(result *analysis.Result, err error) error {
+	if err == nil {
+		result.Saved = &a.saved
+		a.finding.Result = result
+	}
+	return err
+}
+
+// checkLook refuses an evaluation under a plan that was saved before the as-of time that it
+// claims. Otherwise an author could claim that the plan's date for the analysis had come.
+func (s *Reproducer) checkLook(id record.ID, spec eval.Spec) error {
 	if spec.Plan.IsZero() || spec.AsOf.IsZero() {
 		return nil
 	}
@@ -143,16 +148,13 @@ func (s *reproducer) checkLook(id record.ID, spec eval.Spec) error {
 	return err
 }
 
-func (s *reproducer) analysis(ctx context.Context, a attempt) error {
-	spec, err := analysis.SpecOf(a.saved)
+func (s *Reproducer) analysis(ctx context.Context, a attempt) error {
+	request, id, err := analysis.RequestOf(s.log, a.saved, s.checker.Rules...)
 	if err != nil {
-		return err
+		return a.refused(ctx, err)
 	}
-	if len(a.saved.References) != 1 {
-		return a.refused(ctx, errors.New("an analysis names one evaluation"))
-	}
-	if id := a.saved.References[0]; id != s.matched {
-		evaluation, err := s.reproduce(ctx, id)
+	if id != s.matched {
+		evaluation, err := s.Result(ctx, id)
 		if err != nil {
 			return err
 		}
@@ -161,22 +163,27 @@ func (s *reproducer) analysis(ctx context.Context, a attempt) error {
 			a.finding.Detail = fmt.Sprintf("its evaluation %s: %s", id.Short(), evaluation.Detail)
 			return nil
 		}
-		if id != s.matched {
-			return a.refused(ctx, fmt.Errorf("%s is not an evaluation", id.Short()))
-		}
 	}
-	records, err := analysis.Records(ctx, s.report, spec)
+	request.Report = s.report
+	result, err := request.Run(ctx, store.Snapshot{})
+	var computed record.Result
+	if err == nil {
+		computed, err = result.Record()
+	}
 	if err != nil {
 		return a.refused(ctx, err)
 	}
-	return a.finding.compare(a.saved, last(records), spec.Descriptor().Tolerance)
+	if err := a.finding.compare(a.saved, computed, builtIn()[a.saved.Method].Tolerance); err != nil || a.finding.Status != Match {
+		return err
+	}
+	return a.keep(result, nil)
 }
 
 // ranking computes a day's snapshot again, and with it every official outcome.
 // It takes the tiers held the day before from that day's snapshot, which is a
 // result of its own.
-func (s *reproducer) ranking(ctx context.Context, a attempt) error {
-	computed, err := ranking.Recompute(ctx, s.log, a.finding.ID)
+func (s *Reproducer) ranking(ctx context.Context, a attempt) error {
+	computed, err := s.rankings.Recompute(ctx, s.log, a.finding.ID)
 	if err != nil {
 		return a.refused(ctx, err)
 	}
@@ -185,10 +192,4 @@ func (s *reproducer) ranking(ctx context.Context, a attempt) error {
 		return nil
 	}
 	return a.finding.compare(a.saved, computed, 0)
-}
-
-// last returns the result that ends what a method saves.
-func last(records []record.Record) record.Result {
-	result, _ := records[len(records)-1].(record.Result)
-	return result
 }

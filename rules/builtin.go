@@ -19,6 +19,7 @@ var (
 	// BinaryBrierV1 is (p − y)², from 0 to 1.
 	BinaryBrierV1 = Rule{
 		Descriptor: Descriptor{Name: "binary-brier-v1", Formula: "(p - y)^2"},
+		Title:      "Brier score",
 		Takes:      []Form{Probabilities},
 		Loss: func(o record.Output, a record.Answer) float64 {
 			miss := float64(o.(record.Probability)) - float64(a.(record.Number))
@@ -32,6 +33,7 @@ var (
 	// clipped: certainty in the wrong answer is an infinite loss.
 	BinaryLogV1 = Rule{
 		Descriptor: Descriptor{"binary-log-v1", "-ln(p) if y = 1, else -ln(1 - p)", logTolerance},
+		Title:      "log score",
 		Takes:      []Form{Probabilities},
 		Loss: func(o record.Output, a record.Answer) float64 {
 			p := float64(o.(record.Probability))
@@ -48,6 +50,7 @@ var (
 	// label that the distribution leaves out has probability 0.
 	CategoricalBrierV1 = Rule{
 		Descriptor: Descriptor{Name: "categorical-brier-v1", Formula: "sum over labels of (p - y)^2"},
+		Title:      "Brier score",
 		Takes:      []Form{Distributions},
 		Loss: func(o record.Output, a record.Answer) float64 {
 			distribution, winner := o.(record.Distribution), a.(record.Labels)[0]
@@ -71,6 +74,7 @@ var (
 	// CategoricalLogV1 is −ln of the winning label's probability, never clipped.
 	CategoricalLogV1 = Rule{
 		Descriptor: Descriptor{"categorical-log-v1", "-ln(p of the winning label)", logTolerance},
+		Title:      "log score",
 		Takes:      []Form{Distributions},
 		Loss: func(o record.Output, a record.Answer) float64 {
 			return math.Abs(math.Log(o.(record.Distribution)[a.(record.Labels)[0]]))

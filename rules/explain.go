@@ -65,6 +65,8 @@ func (c Case) Explain(r Reason) string {
 	case DecreasingCDF:
 		cdf, _ := f.Output.(record.CDF)
 		return firstFall(cdf.Thresholds, cdf.Probabilities)
+	case InvertedInterval:
+		return "the lower end of the interval is above its upper end"
 	case UnpairedLevels:
 		quantiles, _ := f.Output.(record.Quantiles)
 		return fmt.Sprintf("some level t lacks its partner 1 - t, among %.200s", fmt.Sprint(quantiles.Levels))

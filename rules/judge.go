@@ -136,6 +136,10 @@ func (r Rule) checkOutput(c Case) Reasons {
 		}
 	case record.Quantiles:
 		found |= when(!slices.IsSorted(output.Values), CrossingQuantiles)
+	case record.Interval:
+		found |= when(output.Lower > output.Upper, InvertedInterval)
+	case record.CentralInterval:
+		found |= when(output.Lower > output.Upper, InvertedInterval)
 	case record.CDF:
 		found |= when(!slices.IsSorted(output.Probabilities), DecreasingCDF)
 	}

@@ -14,6 +14,7 @@ var (
 	// levels, of twice the pinball loss. Each level τ needs its partner 1 − τ.
 	WISV1 = Rule{
 		Descriptor: Descriptor{Name: "wis-v1", Formula: "mean over levels t of 2 ([y <= q] - t) (q - y)"},
+		Title:      "WIS",
 		Takes:      []Form{Quantiles},
 		Excludes:   excludeUnpaired,
 		Loss:       ofQuantiles(weightedIntervalScore),
@@ -29,6 +30,7 @@ var (
 	// CRPSV1 is the continuous ranked probability score of the draws' own distribution.
 	CRPSV1 = Rule{
 		Descriptor: Descriptor{Name: "crps-v1", Formula: "mean |x - y| - mean |x - x'| / 2, over all n^2 pairs of draws"},
+		Title:      "CRPS",
 		Takes:      []Form{Draws},
 		Loss:       ofDraws(crps),
 		Components: []Component{
@@ -49,6 +51,7 @@ var (
 	// IntervalV1 is the interval score of a central interval whose level is 1 − α.
 	IntervalV1 = Rule{
 		Descriptor: Descriptor{Name: "interval-v1", Formula: "(u - l) + (2 / a) max(l - y, 0) + (2 / a) max(y - u, 0), a = 1 - level"},
+		Title:      "interval score",
 		Takes:      []Form{CentralIntervals},
 		Loss: ofInterval(func(i record.CentralInterval, y float64) float64 {
 			return intervalWidth(i, y) + intervalOverprediction(i, y) + intervalUnderprediction(i, y)
@@ -63,6 +66,7 @@ var (
 	// AbsoluteErrorV1 is |x − y|, which rewards a median.
 	AbsoluteErrorV1 = Rule{
 		Descriptor: Descriptor{Name: "absolute-error-v1", Formula: "|x - y|"},
+		Title:      "absolute error",
 		Takes:      []Form{Points, Medians},
 		Loss:       func(o record.Output, a record.Answer) float64 { return math.Abs(pointOf(o) - observed(a)) },
 	}
@@ -70,6 +74,7 @@ var (
 	// SquaredErrorV1 is (x − y)², which rewards a mean.
 	SquaredErrorV1 = Rule{
 		Descriptor: Descriptor{Name: "squared-error-v1", Formula: "(x - y)^2"},
+		Title:      "squared error",
 		Takes:      []Form{Points, Means},
 		Loss:       func(o record.Output, a record.Answer) float64 { return square(pointOf(o) - observed(a)) },
 	}
@@ -78,6 +83,7 @@ var (
 	// CDF's thresholds, or of a distribution's running sums over ordered labels.
 	RPSV1 = Rule{
 		Descriptor: Descriptor{Name: "rps-v1", Formula: "sum over k of (P_k - [y <= k])^2, P_k cumulative"},
+		Title:      "RPS",
 		Takes:      []Form{Distributions, CDFs},
 		Excludes: func(q record.Question, _ record.Output, _ record.Answer) Reasons {
 			return when(q.Type == record.Categorical && q.Order == nil, UnorderedLabels)
@@ -157,6 +163,7 @@ func upperEnd(a record.Answer) float64 {
 func onLogScale(natural Rule) Rule {
 	r := natural
 	r.Descriptor = Descriptor{"log-" + natural.Descriptor.Name, natural.Descriptor.Formula + ", after ln(x + 1)", 1e-9}
+	r.Title = "log " + natural.Title
 	r.Excludes = func(q record.Question, o record.Output, a record.Answer) Reasons {
 		y, _ := a.(record.Number)
 		found := when(y < 0 || slices.Min(valuesOf(o)) < 0, NegativeValue)

@@ -70,6 +70,7 @@ func TestNumericExclusions(t *testing.T) {
 		rules.NegativeValue:     judgeNumber(rules.LogCRPSV1, numericQuestion, record.Draws{2, -0.5}, y),
 		rules.DecreasingCDF:     judgeNumber(rules.RPSV1, numericQuestion, record.CDF{Thresholds: steps.Thresholds, Probabilities: []float64{0.7, 0.2}}, y),
 		rules.UnorderedLabels:   judgeNumber(rules.RPSV1, unordered, record.Distribution{"low": 1}, record.Labels{"low"}),
+		rules.InvertedInterval:  judgeNumber(rules.IntervalV1, numericQuestion, record.CentralInterval{Lower: 4, Upper: 1, Level: 0.8}, y),
 		rules.InexactOutcome:    judgeNumber(rules.RPSV1, numericQuestion, steps, record.Range{Above: 1.5, AtMost: 3}),
 		rules.UnsupportedOutput: judgeNumber(rules.AbsoluteErrorV1, numericQuestion, record.Mean(1), y),
 	} {

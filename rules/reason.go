@@ -40,6 +40,7 @@ const (
 	NegativeValue
 	UnorderedLabels
 	InexactOutcome
+	InvertedInterval
 )
 
 var reasonCodes = []string{
@@ -50,6 +51,7 @@ var reasonCodes = []string{
 	"annulled", "ambiguous_outcome", "non_binary_outcome",
 	"distribution_sum", "unknown_label", "multiple_winners",
 	"crossing_quantiles", "decreasing_cdf", "unpaired_levels", "negative_value", "unordered_labels", "inexact_outcome",
+	"inverted_interval",
 }
 
 // String returns the reason's code, such as "missing_time".

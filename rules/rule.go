@@ -104,7 +104,9 @@ func (f Form) answers() record.QuestionType {
 // A Rule turns an eligible forecast into a loss. Lower is better.
 type Rule struct {
 	Descriptor Descriptor
-	Takes      []Form
+	// Title is what tables call the mean loss, such as "Brier score". The default is the descriptor's name.
+	Title string
+	Takes []Form
 	// Loss is given only an output of a form that the rule takes, with an answer
 	// that fits: 0 or 1, one of the question's labels, or a number. It must be
 	// a pure function, and never NaN. It is called from several goroutines at

@@ -7,12 +7,15 @@ import (
 	"fmt"
 	"time"
 
+	"github.com/scorebook/scorebook/store/internal/draft"
+	"github.com/scorebook/scorebook/store/internal/index"
+	"github.com/scorebook/scorebook/store/internal/storage"
 	"github.com/scorebook/scorebook/store/proof"
 	"github.com/scorebook/scorebook/store/record"
 )
 
-// A Batch is a write in the making. Its lookups see what it has staged. It is
-// for one goroutine, and only until the function that was given it returns.
+// A Batch collects the records of one write. Its lookups see the log and also the
+// records added so far. Use it from one goroutine, and only inside the function that receives it.
 type Batch struct {
 	ctx       context.Context
 	book      *Book
@@ -22,25 +25,25 @@ type Batch struct {
 	view   view
 	staged staging
 	linker linker
-	draft  Draft // room for one
+	draft  Draft // reused by each call of Add
 
-	expected    int64 // the position after the last that Stands found
-	corrections correctionFinder
+	expected  int64 // the position after the last that Lookup found
+	corrected correctedSet
 }
 
-var errEnded = errors.New("the batch has ended")
+var errEnded = errors.New("the batch cannot be used after its function has returned")
 
 func (b *Batch) begin() (err error) {
 	if err := b.openView(0); err != nil {
 		return err
 	}
 	s := &b.staged
-	if s.base, err = readHead(b.view.tx); err != nil {
+	if s.base, err = b.view.head(); err != nil {
 		return err
 	}
 	b.view.size = s.base.Size
 	s.leaves = s.base.Size
-	s.index = indexer{start: s.base.Size, end: s.base.Size}
+	s.index = index.Indexer{Start: s.base.Size, End: s.base.Size}
 	if s.tree, err = proof.Nodes(b.view.node).Tree(s.base.Size); err != nil {
 		return err
 	}
@@ -49,7 +52,7 @@ func (b *Batch) begin() (err error) {
 	}
 	now := b.book.options.clock().UTC()
 	if now.Year() < 2 || now.Year() > 9999 {
-		return fmt.Errorf("the clock says %v", now)
+		return fmt.Errorf("the clock says %v, which is outside the years 2 to 9999", now)
 	}
 	s.recorded = max(now.UnixMicro(), s.base.Recorded+1)
 	return nil
@@ -58,16 +61,15 @@ func (b *Batch) begin() (err error) {
 // The batch reads through one long transaction, and ends it before each write
 // of its own, which may need to remap the file.
 func (b *Batch) openView(size int64) error {
-	tx, err := b.book.db.Begin(false)
-	b.view = view{tx: tx, size: size, staged: &b.staged}
+	reader, err := b.book.log.Read()
+	b.view = view{reader: reader, size: size, staged: &b.staged}
 	return err
 }
 
 func (b *Batch) closeView() {
-	if b.view.tx != nil {
-		b.book.release(&b.view)
-		_ = b.view.tx.Rollback() // a read-only transaction has nothing to lose
-		b.view.tx = nil
+	if b.view.reader != nil {
+		b.view.reader.Close()
+		b.view.reader = nil
 	}
 }
 
@@ -96,9 +98,9 @@ func (b *Batch) Current(slot record.Slot) (state State, err error) {
 	return state, err
 }
 
-// Add stages a record, unless the log already has it. It refuses one that is
-// [record.ErrInvalid], that names something which is [ErrNotFound], or that is
-// in conflict ([*ConflictError]); after those the batch can go on.
+// Add puts a record in the batch, unless the log already has it. The error is
+// [record.ErrInvalid] for an invalid record, [ErrNotFound] if it names a record that the
+// log lacks, and a [*ConflictError] if its slot is taken. After those the batch can go on.
 func (b *Batch) Add(r record.Record) (Receipt, error) {
 	b.draft.Set(r)
 	return b.AddDraft(&b.draft)
@@ -109,47 +111,69 @@ func (b *Batch) AddDraft(d *Draft) (Receipt, error) {
 	if err := cmp.Or(b.broken, d.fault()); err != nil {
 		return Receipt{}, err
 	}
-	receipt := Receipt{d.id, b.view.size, true}
+	return b.add(&d.inner)
+}
+
+// add takes a draft that has no error.
+func (b *Batch) add(d *draft.Draft) (Receipt, error) {
+	receipt := Receipt{ID: d.ID, Position: b.view.size, Added: true}
 	err := guard(func() error {
 		from, err := b.linker.checkDraft(&b.view, d, b.view.size)
 		if err != nil {
-			return fmt.Errorf("%v: %w", d.kind(), err)
+			return fmt.Errorf("%v: %w", record.KindOf(d.Data), err)
 		}
-		earlier, found, err := b.view.existing(d.id, d.slot, from)
+		earlier, found, err := b.view.existing(d.ID, d.Slot, from)
 		if !found {
 			return err
 		}
-		if earlier.ID != d.id {
-			state, err := b.view.stateFrom(earlier)
+		if earlier.ID != d.ID {
+			state, err := b.view.current(d.Slot)
 			if err != nil {
 				return err
 			}
-			return &ConflictError{d.kind(), earlier.ID, state.Newest}
+			return &ConflictError{record.KindOf(d.Data), earlier.ID, state.Newest}
 		}
-		receipt.Position, receipt.Added = earlier.Position, false
-		return nil
+		receipt, err = b.receiptFor(earlier)
+		return err
 	})
 	if err != nil {
 		return Receipt{}, err
 	}
 	if receipt.Added {
-		b.staged.add(d.id, d.slot, d.data)
+		b.staged.add(d.ID, d.Slot, d.Data)
 		b.view.size++
-		b.corrections.note(d.linked)
-		if d.kind() == record.KindQuestion {
-			b.linker = linker{d.id, receipt.Position}
+		b.corrected.note(d.Linked)
+		if record.KindOf(d.Data) == record.KindQuestion {
+			b.linker = linker{d.ID, receipt.Position}
 		}
 		b.broken = b.spill()
 	}
 	return receipt, b.broken
 }
 
-// existing returns the first record that is in the slot, or has the ID if there is no slot.
-func (v *view) existing(id record.ID, slot record.Slot, from int64) (Entry, bool, error) {
-	if slot == (record.Slot{}) {
-		return v.get(id)
+// Lookup returns the receipt for a drafted record, if the log or the batch has
+// it. It adds nothing, and is quickest on records in the order of the log.
+func (b *Batch) Lookup(d *Draft) (receipt Receipt, found bool, err error) {
+	if b.broken != nil || d.fault() != nil {
+		return Receipt{}, false, b.broken
 	}
-	return v.occupant(slot, from, id)
+	err = guard(func() error {
+		var entry Entry
+		entry, found, err = b.view.getNear(d.ID(), b.expected)
+		if !found {
+			return err
+		}
+		b.expected = entry.Position + 1
+		receipt, err = b.receiptFor(entry)
+		return err
+	})
+	return receipt, found && err == nil, err
+}
+
+// receiptFor returns the receipt for a record that was there already.
+func (b *Batch) receiptFor(entry Entry) (Receipt, error) {
+	superseded, err := b.isCorrected(entry)
+	return Receipt{ID: entry.ID, Position: entry.Position, Superseded: superseded}, err
 }
 
 // spill moves staged blocks to the file once there are enough of them.
@@ -160,10 +184,32 @@ func (b *Batch) spill() error {
 	if err := b.ctx.Err(); err != nil {
 		return err
 	}
-	b.view.touched += spillBytes // bbolt reads back what it wrote last
 	b.closeView()
-	if err := b.staged.spill(b.book.update); err != nil {
+	if err := b.staged.spill(b.book.keep); err != nil {
 		return err
 	}
 	return b.openView(b.view.size)
+}
+
+// publish ends the batch with the one transaction that makes it part of the log.
+func (b *Batch) publish() error {
+	s := &b.staged
+	s.hashBehind()
+	var runs []index.Run
+	err := guard(func() error {
+		stored, err := b.view.storedRuns(s.base.Size)
+		if err != nil {
+			return err
+		}
+		if runs, err = index.Absorb(stored, s.index.Finish()); err != nil {
+			return indexProblem(0, err.Error())
+		}
+		return nil
+	})
+	b.end()
+	if err != nil {
+		return err
+	}
+	head := storage.Head{Prefix: s.tree.Prefix(), Recorded: s.recorded}
+	return b.book.keep(&storage.Segment{Blocks: s.blocks, Runs: runs, Nodes: s.nodes, Head: &head})
 }

@@ -6,9 +6,9 @@ import (
 	"github.com/scorebook/scorebook/store/record"
 )
 
-// A State is where a slot's chain of corrections stands, with every correction
-// applied, however late. Whoever brings new data compares it with Value, not
-// with the original.
+// A State is a record as it stands after its corrections, however late those came.
+// A record and its corrections are called a chain. To learn whether new data differs
+// from what the log holds, compare it with Value and not with the original record.
 type State struct {
 	// Value is the newest value, even if it has been withdrawn since. It is nil
 	// if the slot is empty.
@@ -17,8 +17,8 @@ type State struct {
 	// Newest is the record that the next correction must name, and Position is its place.
 	Newest   record.ID
 	Position int64
-	// Meaning is the record that forecasts and outcomes on a question must
-	// name: the original, or the last correction that changed its meaning.
+	// Meaning is the ID that forecasts and outcomes on a question must name. It is
+	// the original's, or that of the last correction that changed what the question asks.
 	Meaning record.ID
 }
 
@@ -29,9 +29,9 @@ func (s State) Standing() bool { return s.Value != nil && !s.Withdrawn }
 // The chain's first record is therefore history[0].Newest, at history[0].Position.
 type History []State
 
-// Meanings returns the last state under each of a question's meanings, oldest
-// first. The final one is the state that stands. Any chain but a question's
-// has one meaning.
+// Meanings returns the last state of each of a question's meanings, oldest first.
+// A question gains a meaning when a correction changes what it asks. Every other
+// kind of record has just one.
 func (h History) Meanings() []State {
 	var meanings []State
 	for i, state := range h {
@@ -72,13 +72,12 @@ func (s Snapshot) StateUnder(meaning record.ID) (State, error) {
 			return state, nil
 		}
 	}
-	return State{}, fmt.Errorf("%s begins no meaning of a question: %w", meaning.Short(), ErrNotFound)
+	return State{}, fmt.Errorf("%s is neither a question nor a correction that changed one's meaning: %w", meaning.Short(), ErrNotFound)
 }
 
 // OutcomeOf returns the state of the outcome of the question with the given
-// key, under the meaning that stands. Its Value is nil if that meaning has had
-// no outcome: a first one names the Meaning that [Snapshot.Current] gives for
-// the slot of the question. If no question has the key, the error is [ErrNotFound].
+// key, as that question is now meant. The state's Value is nil if there has never
+// been such an outcome. If no question has the key, the error is [ErrNotFound].
 func (s Snapshot) OutcomeOf(key string) (State, error) {
 	question, err := s.Current(record.SlotOf(record.Question{Key: key}))
 	if err != nil {
@@ -113,25 +112,17 @@ func (s Snapshot) walkChain(id record.ID, visit func(Entry, State)) error {
 		return err
 	}
 	return s.read(func(v *view) error {
-		first, err := v.original(member)
+		first, r, err := v.walkBack(member, func(record.Correction) bool { return true })
 		if err != nil {
 			return err
 		}
-		return v.walkFrom(first, visit)
+		return v.walkFrom(first, r, visit)
 	})
 }
 
 // walkFrom calls visit with a record and each later one of its chain, and with
 // the state that each leaves.
-func (v *view) walkFrom(entry Entry, visit func(Entry, State)) error {
-	r, err := entry.Record()
-	if err != nil {
-		return err
-	}
-	return v.walkFromDecoded(entry, r, visit)
-}
-
-func (v *view) walkFromDecoded(entry Entry, r record.Record, visit func(Entry, State)) error {
+func (v *view) walkFrom(entry Entry, r record.Record, visit func(Entry, State)) error {
 	var version record.Version
 	for {
 		version = version.Next(entry.ID, r)
@@ -144,42 +135,24 @@ func (v *view) walkFromDecoded(entry Entry, r record.Record, visit func(Entry, S
 		})
 		correctionSlot := record.SlotOf(record.Correction{Corrects: entry.ID})
 		var err error
-		if entry, r, err = v.decodedOccupant(correctionSlot, entry.Position); r == nil {
+		if entry, r, err = v.occupant(correctionSlot, entry.Position); r == nil {
 			return err
 		}
 	}
 }
 
-// original returns the first record of entry's chain.
-func (v *view) original(entry Entry) (Entry, error) {
+// walkBack goes from entry towards the start of its chain. It stops at the original,
+// or at the first correction for which passes is false, and returns that record.
+func (v *view) walkBack(entry Entry, passes func(record.Correction) bool) (Entry, record.Record, error) {
 	for {
 		r, err := entry.Record()
 		correction, isCorrection := r.(record.Correction)
-		if !isCorrection {
-			return entry, err
+		if !isCorrection || !passes(correction) {
+			return entry, r, err
 		}
 		entry, err = v.earlier(correction.Corrects, entry.Position)
 		if err != nil {
-			return Entry{}, err
-		}
-	}
-}
-
-// valueAt returns the value that entry's chain has at entry. For a withdrawal,
-// that is the value withdrawn.
-func (v *view) valueAt(entry Entry) (record.Record, error) {
-	for {
-		r, err := entry.Record()
-		correction, isCorrection := r.(record.Correction)
-		if !isCorrection {
-			return r, err
-		}
-		if correction.Replacement != nil {
-			return correction.Replacement, nil
-		}
-		entry, err = v.earlier(correction.Corrects, entry.Position)
-		if err != nil {
-			return nil, err
+			return Entry{}, nil, err
 		}
 	}
 }
@@ -198,18 +171,11 @@ func (v *view) earlierNear(id record.ID, position, likely int64) (Entry, error) 
 	return entry, err
 }
 
-// stateFrom returns the state of the chain that first begins.
-func (v *view) stateFrom(first Entry) (State, error) {
-	var last State
-	err := v.walkFrom(first, func(_ Entry, state State) { last = state })
-	return last, err
-}
-
 func (v *view) current(slot record.Slot) (State, error) {
 	var last State
-	first, r, err := v.decodedOccupant(slot, 0)
+	first, r, err := v.occupant(slot, 0)
 	if r != nil {
-		err = v.walkFromDecoded(first, r, func(_ Entry, state State) { last = state })
+		err = v.walkFrom(first, r, func(_ Entry, state State) { last = state })
 	}
 	return last, err
 }

@@ -12,6 +12,7 @@ import (
 
 	"github.com/fxamacker/cbor/v2"
 
+	"github.com/scorebook/scorebook/store/internal/expansion"
 	"github.com/scorebook/scorebook/store/proof"
 	"github.com/scorebook/scorebook/store/record"
 )
@@ -63,6 +64,20 @@ func TestACompactExportIsAsSpecified(t *testing.T) {
 	}
 }
 
+func TestAWriteOfManyPiecesStatesItsTimeOnce(t *testing.T) {
+	book, records := newBook(t), append([]record.Record{rain}, forecasts(0, 20_000)...)
+	must(book.Append(t.Context(), records...))
+	log := book.Snapshot()
+	items := []any{header(1), must(log.Get(rain.ID())).Recorded.UnixMicro()}
+	for _, r := range records {
+		items = append(items, encoded(r))
+	}
+	items = append(items, proof.Checkpoint{Prefix: must(log.Prefix())}.String())
+	if !bytes.Equal(gunzipped(compacted(t, log)), sequence(items...)) {
+		t.Error("the export has other items")
+	}
+}
+
 func TestEveryFormOfAnExportRestoresTheSameLog(t *testing.T) {
 	book := newBook(t)
 	must(book.Append(t.Context(), rain))
@@ -73,7 +88,7 @@ func TestEveryFormOfAnExportRestoresTheSameLog(t *testing.T) {
 	must(book.Append(t.Context(), record.Evidence{Content: make([]byte, 4<<20)}))
 	log := book.Snapshot()
 	packed, lines := compacted(t, log), exported(t, log)
-	if len(packed) < 4<<20/maxExpansion {
+	if len(packed) < 4<<20/expansion.MaxRatio {
 		t.Errorf("it shrank to %d bytes", len(packed))
 	}
 	for name, export := range map[string][]byte{
@@ -101,21 +116,21 @@ func TestACompactExportIsRefusedWithTheCause(t *testing.T) {
 	eighty := seventy
 	eighty.Output = record.Probability(0.8)
 	for want, content := range map[string][]byte{
-		"the header: not a Scorebook export":            replaced(0, 1, header(0)),
-		"after 0 records: recorded at no time":          replaced(1, 2),
-		"after 0 records: forecast: ":                   replaced(2, 3),
-		"after 1 records: invalid record":               replaced(3, 4, []byte("text")),
-		"after 1 records: a record is not of the forma": replaced(3, 4, []byte("\x83\x09\x01\xa0")),
-		"after 1 records: no time, record or checkpoin": replaced(3, 4, true),
-		"after 1 records: a record of 16777217 bytes":   append(sequence(items[:3]...), 0x5a, 1, 0, 0, 1),
-		"after 2 records: it repeats position 1":        replaced(4, 4, encoded(seventy)),
-		"after 2 records: recorded earlier":             replaced(4, 5, 1),
-		"after 2 records: a time has no record":         replaced(5, 6),
-		"after 2 records: the checkpoint, of 3 records": replaced(4, 6),
-		"after 3 records: the checkpoint, of 3 records": replaced(3, 4, encoded(eighty)),
-		"after 3 records: the checkpoint is too long":   replaced(6, 7, strings.Repeat("x", 1<<17)),
-		"after 3 records: the export is cut short":      replaced(6, 7),
-		"after 3 records: there is more after the end":  replaced(7, 7, 0),
+		"the header: not a Scorebook export":                  replaced(0, 1, header(0)),
+		"after 0 records: recorded at no time":                replaced(1, 2),
+		"after 0 records: forecast: ":                         replaced(2, 3),
+		"after 1 records: invalid record":                     replaced(3, 4, []byte("text")),
+		"after 1 records: a record is not of the forma":       replaced(3, 4, []byte("\x83\x09\x01\xa0")),
+		"after 1 records: no time, record or checkpoin":       replaced(3, 4, true),
+		"after 1 records: a record of 16777217 bytes":         append(sequence(items[:3]...), 0x5a, 1, 0, 0, 1),
+		"after 2 records: it repeats position 1":              replaced(4, 4, encoded(seventy)),
+		"after 2 records: recorded earlier":                   replaced(4, 5, 1),
+		"after 2 records: a time has no record":               replaced(5, 6),
+		"after 2 records: the checkpoint, of 3 records":       replaced(4, 6),
+		"after 3 records: the checkpoint, of 3 records":       replaced(3, 4, encoded(eighty)),
+		"after 3 records: the checkpoint is too long":         replaced(6, 7, strings.Repeat("x", 1<<17)),
+		"after 3 records: the export is cut short":            replaced(6, 7),
+		"after 3 records: there is more after the checkpoint": replaced(7, 7, 0),
 	} {
 		empty := newBook(t)
 		if err := empty.Restore(t.Context(), bytes.NewReader(gzipped(content))); !errors.Is(err, ErrDamaged) || !strings.Contains(err.Error(), want) {

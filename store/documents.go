@@ -8,7 +8,7 @@ import (
 	"github.com/scorebook/scorebook/store/record"
 )
 
-// A Filed document is one with its place in the log.
+// Filed is a document together with its entry in the log.
 type Filed struct {
 	Entry    Entry
 	Document record.Document

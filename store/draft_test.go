@@ -39,7 +39,7 @@ func TestADraftIsRefusedAsItsRecordWouldBe(t *testing.T) {
 }
 
 // The first questions go to the index, and the later ones to a list of all the corrections.
-func TestOnlyAnUncorrectedRecordStands(t *testing.T) {
+func TestLookupTellsWhichRecordsAreSuperseded(t *testing.T) {
 	book, stored := newBook(t), forecasts(0, 600)
 	must(book.Append(t.Context(), rain))
 	must(book.Append(t.Context(), stored...))
@@ -51,10 +51,12 @@ func TestOnlyAnUncorrectedRecordStands(t *testing.T) {
 			if i == 300 {
 				must(b.Add(record.Withdraw(stored[500].ID(), "within this write")))
 			}
-			position, stands, err := b.Stands(draftOf(r))
-			want := i < 600 && i%7 != 0 && i != 500
-			if err != nil || stands != want || stands && position != int64(1+i) {
-				t.Errorf("forecast %d: position %d, stands %v, %v", i, position, stands, err)
+			var want Receipt
+			if i < 600 {
+				want = Receipt{ID: r.ID(), Position: int64(1 + i), Superseded: i%7 == 0 || i == 500}
+			}
+			if got, found, err := b.Lookup(draftOf(r)); err != nil || found != (i < 600) || got != want {
+				t.Errorf("forecast %d: found %v, %+v, %v", i, found, got, err)
 			}
 		}
 		return nil

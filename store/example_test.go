@@ -37,6 +37,33 @@ func Example() {
 	// 3 records, problems: [] <nil>
 }
 
+// Resolve can be run again with whatever the source says today.
+func ExampleBook_Resolve() {
+	ctx := context.Background()
+	book := must(store.OpenTemp())
+	defer book.Close()
+	must(book.Append(ctx, record.Question{Key: "rain", Text: "Will it rain on 12 June?"}))
+	must(book.Forecast(ctx, "rain", record.Forecast{Forecaster: "me", Output: record.Probability(0.7)}))
+
+	yes, no := record.Outcome{Answer: record.Yes}, record.Outcome{Answer: record.No}
+	fmt.Println("added:", must(book.Resolve(ctx, "rain", yes, "")).Added)
+	fmt.Println("added:", must(book.Resolve(ctx, "rain", yes, "")).Added)
+	_, err := book.Resolve(ctx, "rain", no, "")
+	fmt.Println(err)
+	must(book.Resolve(ctx, "rain", no, "the gauge was misread"))
+	must(book.Resolve(ctx, "rain", yes, "the first reading was right"))
+	fmt.Println("answer:", must(book.Question("rain")).Outcome.Answer)
+
+	_, err = book.Question("rian")
+	fmt.Println(err)
+	// Output:
+	// added: true
+	// added: false
+	// question "rain": changing its outcome (value 1 → 0): invalid record: correction: reason is required
+	// answer: 1
+	// no question has the key "rian": no such record
+}
+
 // Drafts are made on all cores, and only added in order.
 func ExampleDraft() {
 	book, err := store.OpenTemp()
@@ -70,4 +97,11 @@ func ExampleDraft() {
 	// rain is at 0 and new: true
 	// snow is at 1 and new: true
 	// rain is at 0 and new: false
+}
+
+func must[T any](value T, err error) T {
+	if err != nil {
+		log.Fatal(err)
+	}
+	return value
 }

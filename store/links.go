@@ -1,9 +1,11 @@
 package store
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 
+	"github.com/scorebook/scorebook/store/internal/draft"
 	"github.com/scorebook/scorebook/store/record"
 )
 
@@ -15,9 +17,10 @@ type linker struct {
 	questionAt int64
 }
 
-// check verifies the references of r, which is at position. Any other record
-// in r's slot names the same question or record as r, and so cannot be before
-// the position that check returns.
+// check verifies that r, which is at position, names only earlier records of the right kinds.
+//
+// It returns the position from which to look for another record in r's slot. Such a
+// record would name the same question or original as r, so it cannot come before that one.
 func (l *linker) check(v *view, r record.Record, position int64) (slotFrom int64, err error) {
 	switch r := r.(type) {
 	case record.Forecast:
@@ -26,23 +29,23 @@ func (l *linker) check(v *view, r record.Record, position int64) (slotFrom int64
 		return l.checkAbout(v, r.Question, r.Evidence, position)
 	case record.Correction:
 		return l.checkCorrection(v, r, position)
+	case record.Document:
+		return 0, checkAll(v, r.References, position)
 	case record.Result:
-		if err := checkPinned(v, r.Prefix, position); err != nil {
-			return 0, err
-		}
+		return 0, cmp.Or(checkPinned(v, r.Prefix, position), checkAll(v, r.References, position))
 	}
-	return 0, checkAll(v, record.References(r), position)
+	return 0, nil
 }
 
 // checkDraft is [linker.check] for a draft.
-func (l *linker) checkDraft(v *view, d *Draft, position int64) (slotFrom int64, err error) {
+func (l *linker) checkDraft(v *view, d *draft.Draft, position int64) (slotFrom int64, err error) {
 	switch {
-	case d.linked != nil:
-		return l.check(v, d.linked, position)
-	case d.question.IsZero():
+	case d.Linked != nil:
+		return l.check(v, d.Linked, position)
+	case d.Question.IsZero():
 		return 0, nil
 	}
-	return l.checkAbout(v, d.question, nil, position)
+	return l.checkAbout(v, d.Question, nil, position)
 }
 
 func checkAll(v *view, ids []record.ID, position int64) error {
@@ -77,15 +80,16 @@ func (l *linker) checkAbout(v *view, question record.ID, evidence []record.ID, p
 func (l *linker) checkCorrection(v *view, c record.Correction, position int64) (int64, error) {
 	target, err := v.earlier(c.Corrects, position)
 	if errors.Is(err, ErrNotFound) {
-		return 0, fmt.Errorf("%w (a replacement has no ID in the log: name the correction that holds it)", err)
+		return 0, fmt.Errorf("%w (to correct a record again, name its last correction, and not the replacement inside that)", err)
 	}
 	if err != nil {
 		return 0, err
 	}
-	value, err := v.valueAt(target)
+	_, holder, err := v.walkBack(target, func(c record.Correction) bool { return c.Replacement == nil })
 	if err != nil {
 		return 0, err
 	}
+	value := record.Version{}.Next(record.ID{}, holder).Value // This is the chain's last value, even if it was withdrawn.
 	switch slot := record.SlotOf(value); {
 	case slot == record.Slot{}:
 		return 0, misplaced("a %v cannot be corrected", value.Kind())
@@ -94,7 +98,7 @@ func (l *linker) checkCorrection(v *view, c record.Correction, position int64) (
 	case c.Replacement.Kind() != value.Kind():
 		return 0, misplaced("a %v cannot replace a %v", c.Replacement.Kind(), value.Kind())
 	case record.SlotOf(c.Replacement) != slot:
-		return 0, misplaced("the replacement is for another slot: withdraw the %v and append a new one", value.Kind())
+		return 0, misplaced("the replacement is for another slot, since it changes a field that identifies the record: withdraw the %v and append a new one", value.Kind())
 	}
 	_, err = l.check(v, c.Replacement, position)
 	return target.Position, err

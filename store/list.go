@@ -8,7 +8,7 @@ import (
 	"github.com/scorebook/scorebook/store/record"
 )
 
-// A Filter chooses records for people to read. One must meet every field that is set.
+// A Filter chooses records for people to read. A record must match every field that is set.
 type Filter struct {
 	Query
 	// Question keeps what concerns the question with this key: the question, its
@@ -18,7 +18,7 @@ type Filter struct {
 	Forecaster string
 }
 
-// A Listed record is one with its place in the log.
+// Listed is a record together with its entry in the log.
 type Listed struct {
 	Entry  Entry
 	Record record.Record

@@ -78,7 +78,7 @@ func TestALogAheadOfTheClockSaysByHowMuch(t *testing.T) {
 
 func TestALineOfEndlessEscapesIsRefusedAtTheLimit(t *testing.T) {
 	parts, piece := []io.Reader{strings.NewReader("{\"scorebook_export\":1}\n{\"record\":\"")}, strings.Repeat(`\n`, 1<<19)
-	for range maxExportLine>>20 + 1 {
+	for range 8*record.MaxSize>>20 + 1 {
 		parts = append(parts, strings.NewReader(piece))
 	}
 	if err := newBook(t).Restore(t.Context(), io.MultiReader(parts...)); err == nil || !strings.Contains(err.Error(), "too long") {

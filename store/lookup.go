@@ -1,29 +1,40 @@
 package store
 
 import (
+	"errors"
 	"slices"
 
 	"github.com/scorebook/scorebook/store/internal/index"
+	"github.com/scorebook/scorebook/store/internal/storage"
 	"github.com/scorebook/scorebook/store/record"
 )
 
+// storedRuns returns runs that cover the first size records.
+func (v *view) storedRuns(size int64) ([]index.Run, error) {
+	runs, err := v.reader.Runs(size)
+	if damage, ok := errors.AsType[storage.Damage](err); ok {
+		return nil, indexProblem(damage.Position, damage.Detail)
+	}
+	return runs, err
+}
+
 // candidates appends, in order, the visible positions whose keys are from low
 // to high. It may leave out those before from.
-func (v *view) candidates(positions []int64, which indexed, low, high index.Key, from int64) (_ []int64, err error) {
-	published, unpublished := v.size, []run(nil)
+func (v *view) candidates(positions []int64, which index.By, low, high index.Key, from int64) (_ []int64, err error) {
+	published, unpublished := v.size, []index.Run(nil)
 	if s := v.staged; s != nil {
-		published, unpublished = s.base.Size, s.index.runs
-		positions = s.index.tables[which].Find(positions, s.index.start, low, from)
+		published, unpublished = s.base.Size, s.index.Runs
+		positions = s.index.Tables[which].Find(positions, s.index.Start, low, from)
 	}
 	if v.runs == nil {
-		if v.runs, err = loadRuns(v.tx, published); err != nil {
+		if v.runs, err = v.storedRuns(published); err != nil {
 			return nil, err
 		}
 	}
-	for _, runs := range [...][]run{v.runs, unpublished} {
-		for i := len(runs) - 1; i >= 0 && runs[i].end() > from; i-- {
-			if positions, err = runs[i].lists[which].Find(positions, runs[i].start, low, high); err != nil {
-				return nil, indexProblem(runs[i].start, err.Error())
+	for _, runs := range [...][]index.Run{v.runs, unpublished} {
+		for i := len(runs) - 1; i >= 0 && runs[i].End() > from; i-- {
+			if positions, err = runs[i].Lists[which].Find(positions, runs[i].Start, low, high); err != nil {
+				return nil, indexProblem(runs[i].Start, err.Error())
 			}
 		}
 	}
@@ -33,7 +44,7 @@ func (v *view) candidates(positions []int64, which indexed, low, high index.Key,
 }
 
 // first returns the earliest entry indexed under digest that confirm accepts.
-func (v *view) first(which indexed, digest [32]byte, from int64, confirm func(Entry) (bool, error)) (Entry, bool, error) {
+func (v *view) first(which index.By, digest [32]byte, from int64, confirm func(Entry) (bool, error)) (Entry, bool, error) {
 	var room [4]int64
 	positions, err := v.candidates(room[:0], which, index.KeyOf(digest), index.KeyOf(digest), from)
 	for _, position := range positions {
@@ -50,7 +61,7 @@ func (v *view) first(which indexed, digest [32]byte, from int64, confirm func(En
 
 // get returns the record with the given ID.
 func (v *view) get(id record.ID) (Entry, bool, error) {
-	return v.first(byID, id, 0, func(e Entry) (bool, error) { return e.ID == id, nil })
+	return v.first(index.ByID, id, 0, func(e Entry) (bool, error) { return e.ID == id, nil })
 }
 
 // getNear is [view.get] for a record that is likely to be at a position, or just after it.
@@ -63,22 +74,11 @@ func (v *view) getNear(id record.ID, likely int64) (Entry, bool, error) {
 	return v.get(id)
 }
 
-// occupant returns the record in a slot, which is known not to be before from.
-// An entry with the ID likely is taken without being decoded.
-func (v *view) occupant(slot record.Slot, from int64, likely record.ID) (Entry, bool, error) {
-	return v.first(bySlot, slot, from, func(e Entry) (bool, error) {
-		if e.ID == likely {
-			return true, nil
-		}
-		r, err := e.Record()
-		return err == nil && record.SlotOf(r) == slot, err
-	})
-}
-
-// decodedOccupant is [view.occupant] for a caller who needs the record. That is nil if the slot is empty.
-func (v *view) decodedOccupant(slot record.Slot, from int64) (Entry, record.Record, error) {
+// occupant returns the entry in a slot, which is known not to be before from,
+// with its record. The record is nil if the slot is empty.
+func (v *view) occupant(slot record.Slot, from int64) (Entry, record.Record, error) {
 	var r record.Record
-	entry, found, err := v.first(bySlot, slot, from, func(e Entry) (_ bool, err error) {
+	entry, found, err := v.first(index.BySlot, slot, from, func(e Entry) (_ bool, err error) {
 		r, err = e.Record()
 		return err == nil && record.SlotOf(r) == slot, err
 	})
@@ -86,4 +86,18 @@ func (v *view) decodedOccupant(slot record.Slot, from int64) (Entry, record.Reco
 		return Entry{}, nil, err
 	}
 	return entry, r, nil
+}
+
+// existing returns the first entry that is in the slot, or has the ID if there is no slot.
+func (v *view) existing(id record.ID, slot record.Slot, from int64) (Entry, bool, error) {
+	if slot == (record.Slot{}) {
+		return v.get(id)
+	}
+	return v.first(index.BySlot, slot, from, func(e Entry) (bool, error) {
+		if e.ID == id {
+			return true, nil
+		}
+		r, err := e.Record()
+		return err == nil && record.SlotOf(r) == slot, err
+	})
 }

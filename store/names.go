@@ -39,7 +39,7 @@ func CheckName(name string) error {
 		return fmt.Errorf("%.80q is not a name: give a small letter, and then up to 63 small letters, digits, - or _", name)
 	}
 	if idPattern.MatchString(name) {
-		return fmt.Errorf("the name %q could be taken for an ID: give it a letter after f", name)
+		return fmt.Errorf("the name %q could be taken for an ID, since it is all hexadecimal digits: add a letter from g to z", name)
 	}
 	return nil
 }
@@ -57,7 +57,7 @@ func (s Snapshot) Namings(ctx context.Context) (namings []Naming, err error) {
 		if err != nil {
 			return nil, err
 		}
-		// Anyone can append a record that only looks like one, and that must not stop the others.
+		// A malformed naming is skipped. Anyone can append one, and it must not hide the valid names.
 		result, _ := r.(record.Result)
 		if p, err := record.ReadBody[namingParameters](result.Parameters); err == nil && CheckName(p.Name) == nil && len(result.References) > 0 {
 			namings = append(namings, Naming{Name: p.Name, Result: result.References[0], Recorded: entry.Recorded, id: entry.ID})
@@ -83,12 +83,13 @@ func (b *Book) Save(ctx context.Context, name string, records ...record.Record) 
 	if err := CheckName(name); err != nil {
 		return record.ID{}, err
 	}
-	if len(records) == 0 {
-		return record.ID{}, errNoResult
+	var last record.Record
+	if len(records) > 0 {
+		last = records[len(records)-1]
 	}
-	result, isResult := records[len(records)-1].(record.Result)
+	result, isResult := last.(record.Result)
 	if !isResult {
-		return record.ID{}, errNoResult
+		return record.ID{}, errors.New("only a result can have a name, and the records do not end in one")
 	}
 	err := b.Write(ctx, func(batch *Batch) error {
 		naming, err := batch.Before().naming(ctx, name, result)
@@ -104,9 +105,7 @@ func (b *Book) Save(ctx context.Context, name string, records ...record.Record) 
 	return result.ID(), nil
 }
 
-var errNoResult = errors.New("only a result can have a name, and the records do not end in one")
-
-// naming returns what makes a name lead to a result, which is nothing if it already does.
+// naming returns the record that gives a result a name, or no record if the name leads to it already.
 func (s Snapshot) naming(ctx context.Context, name string, result record.Result) ([]record.Record, error) {
 	last, err := s.lastNaming(ctx, name)
 	if err != nil || last.Result == result.ID() {
@@ -114,7 +113,7 @@ func (s Snapshot) naming(ctx context.Context, name string, result record.Result)
 	}
 	naming := record.Result{Method: NamingMethod, Descriptor: record.Sum([]byte(NamingMethod)), Prefix: result.Prefix, References: []record.ID{result.ID()}}
 	if last.Name != "" {
-		naming.References = append(naming.References, last.id) // A name that moves back is then a new record.
+		naming.References = append(naming.References, last.id) // Without this, moving a name back would repeat an old record.
 	}
 	naming.Parameters, err = record.NewBody(namingParameters{name})
 	return []record.Record{naming}, err

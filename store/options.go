@@ -1,6 +1,9 @@
 package store
 
-import "time"
+import (
+	"io/fs"
+	"time"
+)
 
 // An Option changes how a book is opened.
 type Option func(*options)
@@ -8,6 +11,7 @@ type Option func(*options)
 type options struct {
 	readOnly  bool
 	temporary bool
+	mode      fs.FileMode // of a file that is created, if it is not the default
 	clock     func() time.Time
 	timeout   time.Duration
 }

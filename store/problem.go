@@ -1,8 +1,10 @@
 package store
 
 import (
+	"errors"
 	"fmt"
 
+	"github.com/scorebook/scorebook/store/internal/storage"
 	"github.com/scorebook/scorebook/store/record"
 )
 
@@ -35,6 +37,14 @@ const (
 
 func problem(code Code, position int64, format string, args ...any) Problem {
 	return Problem{code, position, fmt.Sprintf(format, args...)}
+}
+
+// asProblem gives damage to the storage its code. Any other error is returned as it is.
+func asProblem(code Code, err error) error {
+	if damage, ok := errors.AsType[storage.Damage](err); ok {
+		return Problem{code, damage.Position, damage.Detail}
+	}
+	return err
 }
 
 // Error gives the code, the position and the detail.

@@ -7,9 +7,6 @@ import (
 	"github.com/scorebook/scorebook/store/record"
 )
 
-// stretch is how many records one core checks at a time: whole stored nodes.
-const stretch = 16 << storedLevel
-
 // A rehashing rebuilds a Merkle tree from leaves that arrive on several cores.
 // Each stretch's leaves must arrive in order.
 type rehashing struct {
@@ -21,7 +18,7 @@ func newRehashing(size int64) *rehashing {
 	return &rehashing{make([]record.Hash, size>>storedLevel), make([]record.Hash, size%(1<<storedLevel))}
 }
 
-// add takes one entry. Subtree is the calling core's own.
+// add takes one entry. Each goroutine passes a subtree of its own.
 func (r *rehashing) add(subtree *proof.Tree, e Entry) {
 	leaf, node, offset := proof.Leaf(e.ID, e.Recorded), e.Position>>storedLevel, e.Position%(1<<storedLevel)
 	if node == int64(len(r.nodes)) {
@@ -52,13 +49,29 @@ func (r *rehashing) finish(visit func(proof.Node, record.Hash)) record.Prefix {
 // Rehash is [Snapshot.Prefix] computed afresh: it hashes every record's bytes,
 // and trusts neither the stored IDs nor the stored tree.
 func (s Snapshot) Rehash(ctx context.Context) (record.Prefix, error) {
-	if s.book != nil && s.book.checked { // Its tree was made from the bytes, by this process.
+	return new(Rehasher).Rehash(ctx, s)
+}
+
+// A Rehasher rehashes many prefixes of one log for the cost of the longest.
+// It keeps only hashes that it has computed itself. The zero value is ready to use.
+type Rehasher struct {
+	book  *Book
+	nodes []record.Hash // the complete subtrees at storedLevel
+}
+
+// Rehash is [Snapshot.Rehash], but it skips the records that an earlier call has hashed.
+func (r *Rehasher) Rehash(ctx context.Context, s Snapshot) (record.Prefix, error) {
+	if s.book != nil && s.book.checked { // This process hashed every record when it read the export.
 		return s.Prefix()
 	}
+	if r.book != s.book {
+		*r = Rehasher{book: s.book}
+	}
 	tree := newRehashing(s.size)
-	err := s.Parallel(ctx, "rehashing", stretch, func(from, to int64) error {
+	known := int64(copy(tree.nodes, r.nodes)) << storedLevel
+	err := s.eachStretch(ctx, "rehashing", func(from, to int64) error {
 		var subtree proof.Tree
-		for entry, err := range s.First(to).Scan(ctx, Query{From: from, ReuseData: true}) {
+		for entry, err := range s.First(to).Scan(ctx, Query{From: max(from, known), ReuseData: true}) {
 			if err == nil {
 				err = entry.checkID()
 			}
@@ -71,6 +84,9 @@ func (s Snapshot) Rehash(ctx context.Context) (record.Prefix, error) {
 	})
 	if err != nil {
 		return record.Prefix{}, err
+	}
+	if len(tree.nodes) > len(r.nodes) {
+		r.nodes = tree.nodes
 	}
 	return tree.finish(func(proof.Node, record.Hash) {}), nil
 }

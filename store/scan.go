@@ -1,24 +1,22 @@
 package store
 
 import (
+	"cmp"
 	"context"
 	"iter"
-	"runtime"
 	"slices"
 	"sync"
-	"sync/atomic"
 	"time"
 
-	"golang.org/x/sync/errgroup"
-
 	"github.com/scorebook/scorebook/store/internal/block"
+	"github.com/scorebook/scorebook/store/internal/pipeline"
 	"github.com/scorebook/scorebook/store/record"
 )
 
 // A Query chooses what to scan. The zero value is everything.
 type Query struct {
 	From  int64         // the first position
-	Kinds []record.Kind // if any are given, only these, and kinds that this release does not know
+	Kinds []record.Kind // the kinds to yield, or all if it is empty; a kind from a later release is always yielded
 	// ReuseData lets the scan overwrite an entry's Data once the loop has moved on,
 	// which saves memory. A record that was decoded from it stays good.
 	ReuseData bool
@@ -31,7 +29,7 @@ func (s Snapshot) Scan(ctx context.Context, q Query) iter.Seq2[Entry, error] {
 	return func(yield func(Entry, error) bool) {
 		c, _ := scanners.Get().(*scanner)
 		defer scanners.Put(c)
-		c.position, c.kinds, c.reusesData = max(q.From, 0), ^block.Kinds(0), q.ReuseData
+		c.position, c.kinds, c.reusesData = max(q.From, 0), block.All, q.ReuseData
 		if len(q.Kinds) > 0 {
 			c.kinds = block.KindsOf(q.Kinds...) | block.Unknown
 		}
@@ -57,6 +55,24 @@ func (s Snapshot) Scan(ctx context.Context, q Query) iter.Seq2[Entry, error] {
 	}
 }
 
+// Each decodes the records that [Snapshot.Scan] yields, and calls visit with
+// each. It stops at the first error, whether that is the log's or visit's.
+func (s Snapshot) Each(ctx context.Context, q Query, visit func(Entry, record.Record) error) error {
+	for entry, err := range s.Scan(ctx, q) {
+		if err != nil {
+			return err
+		}
+		r, err := entry.Record()
+		if err != nil {
+			return err
+		}
+		if err := visit(entry, r); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
 // A scanner copies entries out of the file, a block at a time.
 type scanner struct {
 	kinds    block.Kinds
@@ -77,19 +93,13 @@ func (c *scanner) advance(v *view) error {
 		if len(c.entries) > 0 || c.position >= v.size {
 			break
 		}
-		s, next, err := v.seek(c.position)
-		c.resume = next
+		b, end, err := v.seek(c.position, c.kinds)
+		c.resume = end
 		if err != nil {
 			return err
 		}
-		end := min(next, v.size)
-		if s.Kinds&c.kinds == 0 {
-			v.touch(&s)
-		} else {
-			if err := v.check(&s); err != nil {
-				return err
-			}
-			c.copyOut(&s.Block, end)
+		if b.Kinds&c.kinds != 0 {
+			c.copyOut(&b, end)
 		}
 		c.position, c.resume = end, v.size
 	}
@@ -118,28 +128,25 @@ func (c *scanner) copyOut(b *block.Block, end int64) {
 	}
 }
 
-// Parallel cuts the snapshot into stretches of the given length and calls work
-// with the bounds of each, on all cores. It stops at the first error, and
-// reports its progress as task.
-func (s Snapshot) Parallel(ctx context.Context, task string, length int64, work func(from, to int64) error) error {
-	group, running := errgroup.WithContext(ctx)
-	length = max(length, 1)
-	var taken, done atomic.Int64
-	for range min(int64(runtime.GOMAXPROCS(0)), s.size/length+1) {
-		group.Go(func() error {
-			for running.Err() == nil {
-				from := taken.Add(length) - length
-				if from >= s.size {
-					return nil
-				}
-				to := min(from+length, s.size)
-				if err := work(from, to); err != nil {
-					return err
-				}
-				Progress{task, done.Add(to - from), s.size}.Report(ctx)
-			}
-			return running.Err()
-		})
+// stretch is how many records one core takes at a time. It is a whole number of the stored subtrees.
+const stretch = 16 << storedLevel
+
+// eachStretch calls work with the bounds of each stretch of the snapshot, on
+// all cores. It stops at the first error, and reports its progress as task.
+func (s Snapshot) eachStretch(ctx context.Context, task string, work func(from, to int64) error) error {
+	type job struct {
+		from, to int64
+		err      error
 	}
-	return group.Wait()
+	line := pipeline.New(func(j *job) { j.err = work(j.from, j.to) }, func(j *job) error {
+		Progress{task, j.to, s.size}.Report(ctx)
+		return cmp.Or(j.err, ctx.Err())
+	})
+	for from := int64(0); from < s.size; from += stretch {
+		*line.Job() = job{from: from, to: min(from+stretch, s.size)}
+		if err := line.Send(0); err != nil {
+			return err
+		}
+	}
+	return cmp.Or(line.Flush(), ctx.Err())
 }

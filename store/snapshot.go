@@ -1,6 +1,7 @@
 package store
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"sort"
@@ -25,7 +26,7 @@ func (b *Book) Snapshot() Snapshot { return Snapshot{b, b.size.Load()} }
 
 func (s Snapshot) read(f func(*view) error) error {
 	if s.book == nil {
-		return errors.New("the snapshot is of no book")
+		return errors.New("the snapshot is the zero value: get one from Book.Snapshot")
 	}
 	return s.book.read(s.size, f)
 }
@@ -50,7 +51,7 @@ func (s Snapshot) First(n int64) Snapshot { return Snapshot{s.book, max(min(n, s
 func (s Snapshot) Before(t time.Time) (Snapshot, error) {
 	err := s.read(func(v *view) (failure error) {
 		s.size = int64(sort.Search(int(s.size), func(position int) bool {
-			found, _, err := v.seek(int64(position))
+			found, _, err := v.seek(int64(position), 0)
 			if err != nil {
 				failure = err
 			}
@@ -61,13 +62,13 @@ func (s Snapshot) Before(t time.Time) (Snapshot, error) {
 	return s, err
 }
 
-// Inputs returns the snapshot less any trailing results and blocks. That is
-// what a result pins, so saving a result does not change it.
+// Inputs returns the snapshot without the results and blocks at its end. A result
+// is computed from that part of the log, so saving one result does not change the next.
 func (s Snapshot) Inputs() (Snapshot, error) {
 	derived := block.KindsOf(record.KindResult, record.KindBlock)
 	err := s.read(func(v *view) error {
 		for s.size > 0 {
-			found, _, err := v.seek(s.size - 1)
+			found, _, err := v.seek(s.size-1, 0)
 			if err != nil {
 				return err
 			}
@@ -87,19 +88,14 @@ func (s Snapshot) Inputs() (Snapshot, error) {
 }
 
 // Get returns the record with the given ID, checked against it, or [ErrNotFound].
-func (s Snapshot) Get(id record.ID) (entry Entry, err error) {
-	err = s.read(func(v *view) error {
-		found, ok, err := v.get(id)
-		if err != nil {
-			return err
+func (s Snapshot) Get(id record.ID) (Entry, error) {
+	return viewing(s, func(v *view) (Entry, error) {
+		entry, found, err := v.get(id)
+		if !found {
+			return Entry{}, cmp.Or(err, fmt.Errorf("%s: %w", id.Short(), ErrNotFound))
 		}
-		if !ok {
-			return fmt.Errorf("%s: %w", id.Short(), ErrNotFound)
-		}
-		entry = found.detach()
-		return entry.checkID()
+		return entry.detach(), entry.checkID()
 	})
-	return entry, err
 }
 
 // Load returns the record with the given ID, which must be an R.
@@ -132,7 +128,7 @@ func (s Snapshot) Find(nameOrDigits string) (record.ID, error) {
 	}
 	var matches []record.ID
 	err := s.read(func(v *view) error {
-		positions, err := v.candidates(nil, byID, index.KeyOf(low), index.KeyOf(high), 0)
+		positions, err := v.candidates(nil, index.ByID, index.KeyOf(low), index.KeyOf(high), 0)
 		for _, position := range positions {
 			entry, err := v.entry(position)
 			if err != nil {

@@ -1,16 +1,13 @@
 package store
 
 import (
-	"bytes"
-	"maps"
 	"slices"
-	"sort"
 	"sync"
 	"time"
 
-	bolt "go.etcd.io/bbolt"
-
 	"github.com/scorebook/scorebook/store/internal/block"
+	"github.com/scorebook/scorebook/store/internal/index"
+	"github.com/scorebook/scorebook/store/internal/storage"
 	"github.com/scorebook/scorebook/store/proof"
 	"github.com/scorebook/scorebook/store/record"
 )
@@ -22,15 +19,13 @@ const spillBytes = 4 << 20
 
 // staging is what a write has added and not yet published.
 type staging struct {
-	base     head  // the log when the write began
-	recorded int64 // in Unix microseconds
+	base     storage.Head // the log when the write began
+	recorded int64        // in Unix microseconds
 
-	blocks  []block.Block // not yet in the file; spare capacity keeps memory for reuse
-	bytes   int           // in those
-	spilled bool
-	buffer  []byte
+	blocks []block.Block // not yet in the file; spare capacity keeps memory for reuse
+	bytes  int           // in those
 
-	index indexer
+	index index.Indexer
 
 	// The blocks of the last spill go into the tree while the write goes on.
 	hashing sync.WaitGroup // guards the fields below
@@ -44,12 +39,12 @@ func (s *staging) add(id record.ID, slot record.Slot, data []byte) {
 	n := len(s.blocks)
 	if n == 0 || s.blocks[n-1].Full() || s.blocks[n-1].Recorded != s.recorded {
 		s.blocks = slices.Grow(s.blocks, 1)[:n+1]
-		s.blocks[n].Reset(s.index.end, s.recorded)
+		s.blocks[n].Reset(s.index.End, s.recorded)
 		n++
 	}
 	s.blocks[n-1].Add(id, data)
 	s.bytes += len(id) + len(data)
-	s.index.add(id, slot)
+	s.index.Add(id, slot)
 }
 
 // grow brings the tree up to date with all the blocks.
@@ -80,75 +75,25 @@ func (s *staging) keepNode(n proof.Node, hash record.Hash) {
 
 // holding returns the block in memory that holds position, if there is one.
 func (s *staging) holding(position int64) *block.Block {
-	if s == nil || len(s.blocks) == 0 || position < s.blocks[0].First {
+	if s == nil {
 		return nil
 	}
-	return &s.blocks[sort.Search(len(s.blocks), func(i int) bool { return s.blocks[i].End() > position })]
+	return block.Holding(s.blocks, position)
 }
 
-// spill writes the blocks through update, and forgets them.
-func (s *staging) spill(update func(func(*bolt.Tx) error) error) error {
+// hashBehind adds the blocks to the tree in the background. It returns the blocks of the
+// previous call, which are hashed by now, so that their memory can be reused.
+func (s *staging) hashBehind() (hashed []block.Block) {
 	s.hashing.Wait()
-	spare := s.behind
-	s.behind = s.blocks
+	hashed, s.behind = s.behind, s.blocks
 	s.hashing.Go(func() { s.hash(s.behind) })
-	err := update(s.putBlocks)
-	s.blocks, s.bytes, s.spilled = spare[:0], 0, true
+	return hashed
+}
+
+// spill writes the blocks through keep, and forgets them.
+func (s *staging) spill(keep func(*storage.Segment) error) error {
+	spare := s.hashBehind()
+	err := keep(&storage.Segment{Blocks: s.blocks})
+	s.blocks, s.bytes = spare[:0], 0
 	return err
-}
-
-func (s *staging) putBlocks(tx *bolt.Tx) error {
-	log := tx.Bucket(logBucket)
-	log.FillPercent = 1
-	if !s.spilled {
-		if err := dropLeftovers(log, s.base.Size); err != nil {
-			return err
-		}
-	}
-	s.buffer = slices.Grow(s.buffer[:0], s.bytes+s.bytes/8)
-	for i := range s.blocks {
-		start := len(s.buffer)
-		s.buffer = s.blocks[i].Append(s.buffer)
-		if err := log.Put(block.Key(s.blocks[i].First), s.buffer[start:]); err != nil {
-			return err
-		}
-	}
-	return nil
-}
-
-// dropLeftovers removes the blocks of a write that never finished.
-func dropLeftovers(log *bolt.Bucket, size int64) error {
-	var leftovers [][]byte
-	cursor := log.Cursor()
-	for key, _ := cursor.Seek(block.Key(size)); key != nil; key, _ = cursor.Next() {
-		leftovers = append(leftovers, bytes.Clone(key))
-	}
-	for _, key := range leftovers {
-		if err := log.Delete(key); err != nil {
-			return err
-		}
-	}
-	return nil
-}
-
-func (s *staging) publish(tx *bolt.Tx) error {
-	s.hashing.Wait()
-	s.hashing.Go(func() { s.hash(s.blocks) })
-	defer s.hashing.Wait()
-	if err := s.putBlocks(tx); err != nil {
-		return err
-	}
-	if err := saveRuns(tx, s.base.Size, s.index.finish()); err != nil {
-		return err
-	}
-	tree, prefix := tx.Bucket(treeBucket), s.grow().Prefix()
-	tree.FillPercent = 1
-	inOrder := func(a, b proof.Node) int { return bytes.Compare(nodeKey(a), nodeKey(b)) }
-	for _, n := range slices.SortedFunc(maps.Keys(s.nodes), inOrder) {
-		hash := s.nodes[n]
-		if err := putSealed(tree, nodeKey(n), hash[:]); err != nil {
-			return err
-		}
-	}
-	return writeHead(tx, head{prefix, s.recorded})
 }

@@ -37,6 +37,13 @@ func newBook(t testing.TB, opts ...Option) *Book {
 	return book
 }
 
+// newStore is newBook for a test that will tamper with the file.
+func newStore(t testing.TB) *Book {
+	book := must(Open(filepath.Join(t.TempDir(), "b.book")))
+	t.Cleanup(func() { check(t, book.Close()) })
+	return book
+}
+
 func wantClean(t testing.TB, book *Book, size int) {
 	t.Helper()
 	if problems := must(book.Verify(context.Background())); len(problems) > 0 || book.Snapshot().Size() != int64(size) {
@@ -191,14 +198,16 @@ func TestOpenRefusals(t *testing.T) {
 	path := func(name string) string { return filepath.Join(dir, name) }
 	check(t, os.WriteFile(path("empty"), nil, 0o600))
 	check(t, os.WriteFile(path("short"), []byte("question,probability\n"), 0o600))
+	check(t, os.WriteFile(path("middling"), []byte(strings.Repeat("q,0.5\n", 900)), 0o600))
 	check(t, os.WriteFile(path("long"), []byte(strings.Repeat("q,0.5\n", 9000)), 0o600))
 	check(t, must(bolt.Open(path("foreign"), 0o600, nil)).Close())
 	newer := must(Open(path("newer")))
-	check(t, newer.db.Update(func(tx *bolt.Tx) error { return putSealed(tx.Bucket(metaBucket), formatKey, []byte{2}) }))
+	edit(t, newer, metaOf, []byte("format"), func([]byte) []byte { return sealed([]byte("format"), 2) })
 	check(t, newer.Close())
 	defer must(Open(path("held"))).Close()
 	for name, want := range map[string]error{
-		"empty": ErrNotStore, "short": ErrNotStore, "long": ErrNotStore, "foreign": ErrNotStore, "newer": record.ErrNewerVersion, "held": ErrLocked,
+		"empty": ErrNotStore, "short": ErrNotStore, "middling": ErrNotStore, "long": ErrNotStore, "foreign": ErrNotStore,
+		"newer": record.ErrNewerVersion, "held": ErrLocked,
 	} {
 		before := must(os.ReadFile(path(name)))
 		if _, err := Open(path(name), WithTimeout(0)); !errors.Is(err, want) || string(before) != string(must(os.ReadFile(path(name)))) {
@@ -207,6 +216,23 @@ func TestOpenRefusals(t *testing.T) {
 	}
 	if _, err := Open(path("absent"), ReadOnly()); !errors.Is(err, os.ErrNotExist) {
 		t.Error(err)
+	}
+}
+
+func TestARefusedWriteLeavesNoNewFile(t *testing.T) {
+	for _, existed := range []bool{false, true} {
+		path := filepath.Join(t.TempDir(), "b.book")
+		if existed {
+			check(t, must(Open(path)).Close())
+		}
+		book := must(Open(path))
+		if _, err := book.Append(t.Context(), seventy); !errors.Is(err, ErrNotFound) {
+			t.Fatal(err)
+		}
+		check(t, book.Close())
+		if _, err := os.Stat(path); (err == nil) != existed {
+			t.Errorf("the file existed before: %v; now: %v", existed, err)
+		}
 	}
 }
 

@@ -1,7 +1,6 @@
 package store
 
 import (
-	"encoding/binary"
 	"fmt"
 
 	"github.com/scorebook/scorebook/store/proof"
@@ -11,10 +10,7 @@ import (
 // Nodes below storedLevel are computed from the log when they are needed.
 const storedLevel = 8
 
-// nodeKey sorts nodes in the order in which they are completed.
-func nodeKey(n proof.Node) []byte {
-	return append(binary.BigEndian.AppendUint64(nil, uint64((n.Index+1)<<n.Level)), byte(n.Level))
-}
+var errOtherRoot = problem(RootMismatch, 0, "the records do not hash to the root that the store holds")
 
 func (v *view) node(n proof.Node) (record.Hash, error) {
 	first := n.Index << n.Level
@@ -35,11 +31,11 @@ func (v *view) node(n proof.Node) (record.Hash, error) {
 			return hash, nil
 		}
 	}
-	hash, ok := getSealed(v.tx.Bucket(treeBucket), nodeKey(n))
-	if !ok || len(hash) != len(record.Hash{}) {
+	hash, ok := v.reader.Node(n)
+	if !ok {
 		return record.Hash{}, problem(RootMismatch, first, "a node of the Merkle tree is unreadable")
 	}
-	return record.Hash(hash), nil
+	return hash, nil
 }
 
 func (v *view) prefix(size int64) (record.Prefix, error) {
@@ -48,12 +44,8 @@ func (v *view) prefix(size int64) (record.Prefix, error) {
 }
 
 // Prefix returns the snapshot's size and Merkle root, from the stored tree.
-func (s Snapshot) Prefix() (prefix record.Prefix, err error) {
-	err = s.read(func(v *view) error {
-		prefix, err = v.prefix(s.size)
-		return err
-	})
-	return prefix, err
+func (s Snapshot) Prefix() (record.Prefix, error) {
+	return viewing(s, func(v *view) (record.Prefix, error) { return v.prefix(s.size) })
 }
 
 // ProveInclusion proves that the snapshot holds a record.
@@ -66,11 +58,9 @@ func (s Snapshot) ProveInclusion(id record.ID) (p proof.Inclusion, err error) {
 	if err != nil {
 		return p, err
 	}
-	err = s.read(func(v *view) error {
-		p, err = proof.Nodes(v.node).Include(r, entry.Position, entry.Recorded, s.size)
-		return err
+	return viewing(s, func(v *view) (proof.Inclusion, error) {
+		return proof.Nodes(v.node).Include(r, entry.Position, entry.Recorded, s.size)
 	})
-	return p, err
 }
 
 // ProveConsistency proves that the snapshot extends an older prefix.
@@ -78,11 +68,7 @@ func (s Snapshot) ProveConsistency(older record.Prefix) (p proof.Consistency, er
 	if _, err := s.Pinned(older); err != nil {
 		return p, err
 	}
-	err = s.read(func(v *view) error {
-		p, err = proof.Nodes(v.node).Extend(older.Size, s.size)
-		return err
-	})
-	return p, err
+	return viewing(s, func(v *view) (proof.Consistency, error) { return proof.Nodes(v.node).Extend(older.Size, s.size) })
 }
 
 // Pinned returns the part of the snapshot that prefix pins, or a [Problem] if

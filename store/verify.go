@@ -4,9 +4,12 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"maps"
 	"slices"
 	"sync"
+	"sync/atomic"
 
+	"github.com/scorebook/scorebook/store/internal/draft"
 	"github.com/scorebook/scorebook/store/internal/index"
 	"github.com/scorebook/scorebook/store/proof"
 	"github.com/scorebook/scorebook/store/record"
@@ -20,7 +23,7 @@ const maxProblems = 100
 // each checkpoint given. It goes on past a problem, and returns them all in the
 // order of the log. The error is for what kept it from checking.
 //
-// An export has had the same checks from [Read], which refuses one that fails
+// An export has had the same checks from [ReadExport], which refuses one that fails
 // them, so only the checkpoints are left to check.
 //
 // It does no scoring: a result with wrong arithmetic passes. That is for
@@ -36,7 +39,7 @@ func (b *Book) Verify(ctx context.Context, checkpoints ...record.Prefix) ([]Prob
 	for _, checkpoint := range checkpoints {
 		c.note(0, c.checkExtends(ctx, s, checkpoint))
 	}
-	return c.problems(), c.failure
+	return slices.SortedFunc(maps.Keys(c.found), inLogOrder), c.failure
 }
 
 func (c *verifier) checkStorage(ctx context.Context, s Snapshot) error {
@@ -44,8 +47,8 @@ func (c *verifier) checkStorage(ctx context.Context, s Snapshot) error {
 	for which := range c.keys {
 		c.keys[which] = slices.Repeat([]index.Key{index.Unknown}, int(s.size))
 	}
-	c.note(0, s.read(func(v *view) error { return s.book.checkLength(v.tx) }))
-	err := s.Parallel(ctx, "verifying", stretch, func(from, to int64) error {
+	c.note(0, s.read(func(v *view) error { return asProblem(FileDamaged, v.reader.CheckLength()) }))
+	err := s.eachStretch(ctx, "verifying", func(from, to int64) error {
 		c.note(from, s.read(func(v *view) error { return c.checkStretch(v, from, to) }))
 		return nil
 	})
@@ -53,7 +56,7 @@ func (c *verifier) checkStorage(ctx context.Context, s Snapshot) error {
 		return err
 	}
 	var indexes sync.WaitGroup
-	for _, which := range []indexed{byID, bySlot} {
+	for _, which := range []index.By{index.ByID, index.BySlot} {
 		indexes.Go(func() { c.note(0, s.read(func(v *view) error { return c.checkIndex(v, which) })) })
 	}
 	indexes.Wait()
@@ -62,12 +65,12 @@ func (c *verifier) checkStorage(ctx context.Context, s Snapshot) error {
 }
 
 type verifier struct {
-	tree *rehashing
-	keys [2][]index.Key // by position
+	tree   *rehashing
+	keys   [2][]index.Key // by position
+	leaves atomic.Int64   // how many the tree was given
 
 	mu      sync.Mutex
 	found   map[Problem]bool
-	leaves  int64 // how many the tree was given
 	failure error
 }
 
@@ -92,15 +95,8 @@ func (c *verifier) note(position int64, err error) {
 	c.found[p] = true
 }
 
-func (c *verifier) problems() []Problem {
-	var problems []Problem
-	for p := range c.found {
-		problems = append(problems, p)
-	}
-	slices.SortFunc(problems, func(a, b Problem) int {
-		return cmp.Or(cmp.Compare(a.Position, b.Position), cmp.Compare(a.Code, b.Code), cmp.Compare(a.Detail, b.Detail))
-	})
-	return problems
+func inLogOrder(a, b Problem) int {
+	return cmp.Or(cmp.Compare(a.Position, b.Position), cmp.Compare(a.Code, b.Code), cmp.Compare(a.Detail, b.Detail))
 }
 
 func (c *verifier) checkStretch(v *view, from, to int64) error {
@@ -111,7 +107,7 @@ func (c *verifier) checkStretch(v *view, from, to int64) error {
 		leaves, faulted int64
 	)
 	if from > 0 {
-		before, _ = v.entry(from - 1) // damage there is its own stretch's to report
+		before, _ = v.entry(from - 1) // The stretch before this one reports any damage there.
 	}
 	for position := from; position < to; position++ {
 		entry, err := v.entry(position)
@@ -131,48 +127,40 @@ func (c *verifier) checkStretch(v *view, from, to int64) error {
 			faulted++
 		}
 	}
-	c.mu.Lock()
-	defer c.mu.Unlock()
-	c.leaves += leaves
+	c.leaves.Add(leaves)
 	return nil
 }
 
 // salvage names every changed record in the damaged block at position, and
 // returns where the log resumes.
 func (c *verifier) salvage(v *view, position int64) int64 {
-	s, next, err := v.seek(position)
-	for ; err == nil && position < min(next, v.size); position++ {
-		c.note(position, entryOf(&s.Block, position).checkID())
+	b, next, err := v.seek(position, 0)
+	for ; err == nil && position < next; position++ {
+		c.note(position, entryOf(&b, position).checkID())
 	}
 	return next
 }
 
 // checkEntry checks one record, and notes the keys under which it belongs in the index.
 func (c *verifier) checkEntry(v *view, links *linker, entry Entry) error {
-	if err := entry.checkID(); err != nil {
-		return err
+	var d draft.Draft
+	if d.SetEncoded(entry.Data); d.ID != entry.ID {
+		return entry.checkID()
 	}
-	c.keys[byID][entry.Position] = index.KeyOf(entry.ID)
-	var f record.Forecast
-	if entry.Kind() == record.KindForecast && record.DecodeForecast(entry.Data, &f) == nil { // as below, with less garbage
-		c.keys[bySlot][entry.Position] = index.KeyOf(record.SlotOf(f))
-		_, err := links.checkAbout(v, f.Question, f.Evidence, entry.Position)
-		return err
+	c.keys[index.ByID][entry.Position] = index.KeyOf(entry.ID)
+	if d.Err != nil {
+		return entry.decodeProblem(d.Err)
 	}
-	r, err := entry.Record()
-	if err != nil {
-		return err
+	c.keys[index.BySlot][entry.Position] = index.None
+	if d.Slot != (record.Slot{}) {
+		c.keys[index.BySlot][entry.Position] = index.KeyOf(d.Slot)
 	}
-	c.keys[bySlot][entry.Position] = index.None
-	if slot := record.SlotOf(r); slot != (record.Slot{}) {
-		c.keys[bySlot][entry.Position] = index.KeyOf(slot)
-	}
-	_, err = links.check(v, r, entry.Position)
+	_, err := links.checkDraft(v, &d, entry.Position)
 	return err
 }
 
 func (c *verifier) checkTree(v *view) error {
-	if c.leaves != v.size {
+	if c.leaves.Load() != v.size {
 		return nil // records are lost, and have been reported
 	}
 	actual := c.tree.finish(func(n proof.Node, hash record.Hash) {
@@ -182,7 +170,7 @@ func (c *verifier) checkTree(v *view) error {
 		}
 		c.note(0, err)
 	})
-	h, err := readHead(v.tx)
+	h, err := v.head()
 	if err == nil && h.Size == v.size && h.Prefix != actual {
 		err = problem(RootMismatch, 0, "the records have root %v, not the stored %v", actual.Root, h.Root)
 	}

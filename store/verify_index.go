@@ -8,15 +8,15 @@ import (
 	"github.com/scorebook/scorebook/store/record"
 )
 
-// checkIndex holds every entry of one index against the records. It then looks
-// up those that share a key, which may be in conflict, and a sample of the rest.
-func (c *verifier) checkIndex(v *view, which indexed) error {
+// checkIndex compares every entry of one index with the records. It then looks up
+// the records that share a key, since those may be in conflict, and a sample of the rest.
+func (c *verifier) checkIndex(v *view, which index.By) error {
 	const samples = 16
-	h, err := readHead(v.tx)
+	h, err := v.head()
 	if err != nil {
 		return err
 	}
-	runs, err := loadRuns(v.tx, h.Size)
+	runs, err := v.storedRuns(h.Size)
 	if err != nil {
 		return err
 	}
@@ -25,15 +25,15 @@ func (c *verifier) checkIndex(v *view, which indexed) error {
 	var suspects []int64
 	lists := make([]index.List, len(runs))
 	for i, r := range runs {
-		if r.end() > h.Size {
-			return indexProblem(r.start, "the index is longer than the log")
+		if r.End() > h.Size {
+			return indexProblem(r.Start, "the index is longer than the log")
 		}
-		lists[i] = r.lists[which]
-		if err := lists[i].Check(keys[r.start:r.end()], func(offset int64) { suspects = append(suspects, r.start+offset) }); err != nil {
-			return indexProblem(r.start, err.Error())
+		lists[i] = r.Lists[which]
+		if err := lists[i].Check(keys[r.Start:r.End()], func(offset int64) { suspects = append(suspects, r.Start+offset) }); err != nil {
+			return indexProblem(r.Start, err.Error())
 		}
 		for _, earlier := range lists[:i] {
-			index.Shared(earlier, lists[i], func(offset int64) { suspects = append(suspects, r.start+offset) })
+			index.Shared(earlier, lists[i], func(offset int64) { suspects = append(suspects, r.Start+offset) })
 		}
 	}
 	for position := int64(0); position < v.size; position += v.size/samples + 1 {
@@ -47,13 +47,13 @@ func (c *verifier) checkIndex(v *view, which indexed) error {
 	return nil
 }
 
-func checkLookup(v *view, which indexed, position int64) error {
+func checkLookup(v *view, which index.By, position int64) error {
 	entry, err := v.entry(position)
 	if err != nil {
 		return err
 	}
 	var slot record.Slot
-	if which == bySlot {
+	if which == index.BySlot {
 		r, err := entry.Record()
 		if err != nil {
 			return err

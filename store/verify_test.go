@@ -12,7 +12,8 @@ import (
 	bolt "go.etcd.io/bbolt"
 
 	"github.com/scorebook/scorebook/store/internal/block"
-	"github.com/scorebook/scorebook/store/proof"
+	"github.com/scorebook/scorebook/store/internal/disk"
+	"github.com/scorebook/scorebook/store/internal/seal"
 	"github.com/scorebook/scorebook/store/record"
 )
 
@@ -30,11 +31,24 @@ func smuggle(t *testing.T, book *Book, data []byte, tweak func(*staging, *record
 	}))
 }
 
-func edit(t *testing.T, book *Book, bucket func(*bolt.Tx) *bolt.Bucket, key []byte, change func([]byte) []byte) {
-	check(t, book.db.Update(func(tx *bolt.Tx) error { return bucket(tx).Put(key, change(bytes.Clone(bucket(tx).Get(key)))) }))
+// tamper changes a book's file behind its back. The buckets and keys are those of doc/format.md.
+func tamper(t *testing.T, book *Book, change func(*bolt.Tx) error) {
+	check(t, book.log.Close())
+	db := must(bolt.Open(book.path, 0, nil))
+	check(t, errors.Join(db.Update(change), db.Close()))
+	book.log = must(disk.Open(book.path, disk.Options{}))
 }
 
-func logOf(tx *bolt.Tx) *bolt.Bucket { return tx.Bucket(logBucket) }
+func edit(t *testing.T, book *Book, bucket func(*bolt.Tx) *bolt.Bucket, key []byte, change func([]byte) []byte) {
+	tamper(t, book, func(tx *bolt.Tx) error { return bucket(tx).Put(key, change(bytes.Clone(bucket(tx).Get(key)))) })
+}
+
+func metaOf(tx *bolt.Tx) *bolt.Bucket  { return tx.Bucket([]byte("scorebook")) }
+func logOf(tx *bolt.Tx) *bolt.Bucket   { return tx.Bucket([]byte("log")) }
+func treeOf(tx *bolt.Tx) *bolt.Bucket  { return tx.Bucket([]byte("tree")) }
+func indexOf(tx *bolt.Tx) *bolt.Bucket { return tx.Bucket([]byte("index-v1")) }
+
+func sealed(key []byte, value ...byte) []byte { return seal.Append(value, key, value) }
 
 func flipLast(value []byte) []byte {
 	value[len(value)-1] ^= 1
@@ -49,7 +63,7 @@ func TestVerifyNamesEachKindOfDamage(t *testing.T) {
 		},
 		"block_damaged 256": func(b *Book) { edit(t, b, logOf, block.Key(256), flipLast) },
 		"block_damaged 0": func(b *Book) {
-			check(t, b.db.Update(func(tx *bolt.Tx) error { return logOf(tx).Delete(block.Key(0)) }))
+			tamper(t, b, func(tx *bolt.Tx) error { return logOf(tx).Delete(block.Key(0)) })
 		},
 		"id_mismatch 300":         func(b *Book) { smuggle(t, b, encoded(dry), func(_ *staging, id *record.ID) { id[0]++ }) },
 		"time_reversed 300":       func(b *Book) { smuggle(t, b, encoded(dry), func(s *staging, _ *record.ID) { s.recorded = 1 }) },
@@ -58,15 +72,14 @@ func TestVerifyNamesEachKindOfDamage(t *testing.T) {
 		"bad_reference 300":       func(b *Book) { smuggle(t, b, encoded(record.Withdraw(record.ID{1}, "r")), nil) },
 		"slot_conflict 300":       func(b *Book) { smuggle(t, b, encoded(record.Question{Key: "rain"}), nil) },
 		"root_mismatch 0": func(b *Book) {
-			check(t, b.db.Update(func(tx *bolt.Tx) error {
-				return putSealed(tx.Bucket(treeBucket), nodeKey(proof.Node{Level: storedLevel}), make([]byte, 32))
-			}))
+			node := append(block.Key(256), storedLevel)
+			edit(t, b, treeOf, node, func([]byte) []byte { return sealed(node, make([]byte, 32)...) })
 		},
 		"index_damaged 0": func(b *Book) {
-			edit(t, b, func(tx *bolt.Tx) *bolt.Bucket { return tx.Bucket(indexBucket).Bucket(block.Key(0)) }, listKeys[bySlot], flipLast)
+			edit(t, b, func(tx *bolt.Tx) *bolt.Bucket { return indexOf(tx).Bucket(block.Key(0)) }, []byte("slots"), flipLast)
 		},
 	} {
-		book := newBook(t)
+		book := newStore(t)
 		must(book.Append(t.Context(), append([]record.Record{rain}, forecasts(0, 299)...)...))
 		damage(book)
 		var got []string
@@ -135,7 +148,7 @@ func TestExportRestoresExactlyOrIsRefusedByLine(t *testing.T) {
 }
 
 func TestRescue(t *testing.T) {
-	book := newBook(t)
+	book := newStore(t)
 	must(book.Append(t.Context(), rain, seventy))
 	want := exported(t, book.Snapshot())
 	must(book.Append(t.Context(), dry))

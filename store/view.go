@@ -2,13 +2,13 @@ package store
 
 import (
 	"bytes"
-	"encoding/binary"
 	"errors"
 	"time"
 
-	bolt "go.etcd.io/bbolt"
-
 	"github.com/scorebook/scorebook/store/internal/block"
+	"github.com/scorebook/scorebook/store/internal/draft"
+	"github.com/scorebook/scorebook/store/internal/index"
+	"github.com/scorebook/scorebook/store/internal/storage"
 	"github.com/scorebook/scorebook/store/record"
 )
 
@@ -48,7 +48,16 @@ func (e Entry) checkID() error {
 	return nil
 }
 
-// detach copies out the bytes, which otherwise die with their transaction.
+// check says what is wrong, unless the record is valid and has the entry's ID.
+func (e Entry) check() error {
+	var d draft.Draft
+	if d.SetEncoded(e.Data); d.ID != e.ID {
+		return e.checkID()
+	}
+	return e.decodeProblem(d.Err)
+}
+
+// detach copies the bytes, which are otherwise valid only until their transaction ends.
 func (e Entry) detach() Entry {
 	e.Data = bytes.Clone(e.Data)
 	return e
@@ -58,78 +67,38 @@ func entryOf(b *block.Block, position int64) Entry {
 	return Entry{position, *b.ID(position), time.UnixMicro(b.Recorded).UTC(), b.Data(position)}
 }
 
-// A view reads the log inside one transaction. Its entries alias the file.
+// A view reads the log inside one transaction. Its entries alias the storage.
 type view struct {
-	tx     *bolt.Tx
+	reader storage.Reader
 	size   int64    // how many records it sees
 	staged *staging // what a write has added, if this is that write's view
 
-	runs    []run          // loaded at the first lookup
-	recent  [2]block.Block // the blocks last used, newest first
-	intact  map[int64]bool // blocks whose bodies have been checked
-	touched int64          // bytes in those
+	runs   []index.Run    // loaded at the first lookup
+	recent [2]block.Block // the blocks last used, newest first
 }
 
-// stored is a block's key and value, with its header checked.
-type stored struct {
-	block.Block
-	key, value []byte
+func (v *view) head() (storage.Head, error) {
+	head, err := v.reader.Head()
+	return head, asProblem(FileDamaged, err)
 }
 
-// seek finds the block that holds position. If that fails, next is where the
-// log may resume.
-func (v *view) seek(position int64) (s stored, next int64, err error) {
-	log := v.tx.Bucket(logBucket)
-	if log == nil {
-		return s, v.size, problem(FileDamaged, position, "the log is missing")
+// seek returns the block that holds position, and the position of the next block, even
+// after damage. The block's records have been checked only if it has one of the given kinds.
+func (v *view) seek(position int64, kinds block.Kinds) (b block.Block, next int64, err error) {
+	b, next, err = v.reader.Block(position, kinds)
+	next = min(next, v.size)
+	if err == nil {
+		return b, next, nil
 	}
-	cursor, want := log.Cursor(), block.Key(position+1)
-	next = v.size
-	if key, _ := cursor.Seek(want); key == nil {
-		s.key, s.value = cursor.Last()
-	} else {
-		if len(key) == len(want) && bytes.Compare(key, want) >= 0 {
-			next = int64(min(binary.BigEndian.Uint64(key), uint64(v.size)))
-		}
-		s.key, s.value = cursor.Prev()
+	if !b.Holds(position) {
+		return b, next, problem(BlockDamaged, position, "records %d to %d are missing or unreadable", position, next-1)
 	}
-	var ok bool
-	s.Block, ok = block.Parse(s.key, s.value)
-	if !ok || !s.Holds(position) {
-		return s, next, problem(BlockDamaged, position, "records %d to %d are missing or unreadable", position, next-1)
-	}
-	return s, s.End(), nil
-}
-
-// touch counts a block as resident. Even a look at its header makes it so, since
-// the system maps many pages at a time.
-func (v *view) touch(s *stored) {
-	v.touched += int64(len(s.value))
-	if v.touched >= releaseEvery(v.tx) { // A write's view lasts long.
-		v.touched = 0
-		releasePages(v.tx)
-	}
-}
-
-// check verifies a block's body, and names the record at fault if it can.
-func (v *view) check(s *stored) error {
-	if v.intact[s.First] {
-		return nil
-	}
-	if block.Intact(s.key, s.value) {
-		if v.intact == nil {
-			v.intact = map[int64]bool{}
-		}
-		v.intact[s.First] = true
-		v.touch(s)
-		return nil
-	}
-	for position := s.First; position < s.End(); position++ {
-		if err := entryOf(&s.Block, position).checkID(); err != nil {
-			return err
+	for position := b.First; position < b.End(); position++ { // Name the record at fault, if one is.
+		if err := entryOf(&b, position).checkID(); err != nil {
+			return b, next, err
 		}
 	}
-	return problem(BlockDamaged, s.First, "records %d to %d fail their checksum", s.First, s.End()-1)
+	return b, next, asProblem(BlockDamaged, err)
 }
 
 // entry returns the record at a position below v.size.
@@ -141,14 +110,11 @@ func (v *view) entry(position int64) (Entry, error) {
 		v.recent[0], v.recent[1] = v.recent[1], v.recent[0]
 	}
 	if !v.recent[0].Holds(position) {
-		s, _, err := v.seek(position)
-		if err == nil {
-			err = v.check(&s)
-		}
+		b, _, err := v.seek(position, block.All)
 		if err != nil {
 			return Entry{}, err
 		}
-		v.recent[0] = s.Block
+		v.recent[0] = b
 	}
 	return entryOf(&v.recent[0], position), nil
 }

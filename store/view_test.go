@@ -15,13 +15,13 @@ import (
 )
 
 func TestAShortKeyCostsOnlyItsOwnBlock(t *testing.T) {
-	book := newBook(t)
+	book := newStore(t)
 	must(book.Append(t.Context(), append([]record.Record{rain}, forecasts(0, 299)...)...))
-	check(t, book.db.Update(func(tx *bolt.Tx) error {
+	tamper(t, book, func(tx *bolt.Tx) error {
 		key := block.Key(256)
 		value := bytes.Clone(logOf(tx).Get(key))
 		return errors.Join(logOf(tx).Delete(key), logOf(tx).Put(key[:7], value))
-	}))
+	})
 	if intact := must(book.Snapshot().Intact(t.Context())).Size(); intact != 256 {
 		t.Errorf("%d records can be rescued, want 256", intact)
 	}
@@ -40,12 +40,12 @@ func TestTheLogResumesAfterKeysOutOfOrder(t *testing.T) {
 	book := must(Open(path))
 	must(book.Append(t.Context(), append([]record.Record{rain}, forecasts(0, blocks*256-1)...)...))
 	var stored [][]byte // each block's key and value, which are neighbours in the file
-	check(t, book.db.View(func(tx *bolt.Tx) error {
+	tamper(t, book, func(tx *bolt.Tx) error {
 		return logOf(tx).ForEach(func(key, value []byte) error {
 			stored = append(stored, slices.Concat(key, value))
 			return nil
 		})
-	}))
+	})
 	check(t, book.Close())
 	sound := must(os.ReadFile(path))
 
@@ -63,7 +63,7 @@ func TestTheLogResumesAfterKeysOutOfOrder(t *testing.T) {
 		book := must(Open(path, ReadOnly()))
 		position := int64(first * 256)
 		check(t, book.Snapshot().read(func(v *view) error {
-			if _, next, err := v.seek(position); !errors.Is(err, ErrDamaged) || next <= position {
+			if _, next, err := v.seek(position, 0); !errors.Is(err, ErrDamaged) || next <= position {
 				t.Errorf("from %d the log resumes at %d: %v", position, next, err)
 			}
 			return nil

@@ -13,31 +13,22 @@ import (
 func (b *Book) WithdrawForecaster(ctx context.Context, name, reason string) (withdrawn int, err error) {
 	err = b.Write(ctx, func(batch *Batch) error {
 		known := false
-		var f record.Forecast
-		for entry, err := range batch.Before().Scan(ctx, Query{Kinds: []record.Kind{record.KindForecast}}) {
-			if err == nil {
-				err = entry.decodeProblem(record.DecodeForecast(entry.Data, &f))
-			}
-			if err != nil {
-				return err
-			}
-			if f.Forecaster != name {
-				continue
+		err := batch.Before().Each(ctx, Query{Kinds: []record.Kind{record.KindForecast}}, func(_ Entry, r record.Record) error {
+			if f, _ := r.(record.Forecast); f.Forecaster != name {
+				return nil
 			}
 			known = true
-			state, err := batch.Current(record.SlotOf(f))
+			state, err := batch.Current(record.SlotOf(r))
 			if err == nil && state.Standing() {
 				withdrawn++
 				_, err = batch.Add(record.Withdraw(state.Newest, reason))
 			}
-			if err != nil {
-				return err
-			}
-		}
-		if !known {
+			return err
+		})
+		if err == nil && !known {
 			return fmt.Errorf("no forecast is by %q: %w", name, ErrNotFound)
 		}
-		return nil
+		return err
 	})
 	if err != nil {
 		return 0, err

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/scorebook/scorebook/store/internal/index"
 	"github.com/scorebook/scorebook/store/internal/pipeline"
 	"github.com/scorebook/scorebook/store/record"
 )
@@ -15,6 +16,10 @@ type Receipt struct {
 	ID       record.ID `json:"id"`
 	Position int64     `json:"position"`
 	Added    bool      `json:"added"` // false if it was already there
+	// Superseded says that the record was already there, and that a correction
+	// has since replaced or withdrawn it. Appending it again has not brought it
+	// back: that takes another correction, such as [Book.Resolve] makes.
+	Superseded bool `json:"superseded,omitempty"`
 }
 
 // Append adds records to the log, all or none, and returns once they are
@@ -77,7 +82,7 @@ func (b *Book) Write(ctx context.Context, fill func(*Batch) error) error {
 	})
 }
 
-// Rehearse is [Book.Write] that keeps nothing: the batch stays in memory, and
+// Rehearse is a dry run of [Book.Write]. The batch stays in memory, and
 // is dropped at the end. It works on a read-only book.
 func (b *Book) Rehearse(ctx context.Context, fill func(*Batch) error) error {
 	return b.inTurn(ctx, func() error { return b.stage(ctx, true, fill) })
@@ -103,7 +108,7 @@ func (b *Book) inTurn(ctx context.Context, f func() error) error {
 }
 
 func (b *Book) stage(ctx context.Context, rehearsal bool, fill func(*Batch) error) error {
-	batch := &Batch{ctx: ctx, book: b, rehearsal: rehearsal}
+	batch := &Batch{ctx: ctx, book: b, rehearsal: rehearsal, corrected: correctedSet{keys: map[index.Key]bool{}}}
 	defer batch.end()
 	if err := guard(batch.begin); err != nil {
 		return err
@@ -117,8 +122,7 @@ func (b *Book) stage(ctx context.Context, rehearsal bool, fill func(*Batch) erro
 	if err := ctx.Err(); err != nil || rehearsal || batch.view.size == batch.staged.base.Size {
 		return err
 	}
-	batch.end()
-	if err := b.update(batch.staged.publish); err != nil {
+	if err := batch.publish(); err != nil {
 		return err
 	}
 	b.size.Store(batch.view.size)

@@ -2,10 +2,6 @@ package store
 
 import (
 	"context"
-	"errors"
-	"fmt"
-	"io/fs"
-	"os"
 	"time"
 
 	"github.com/scorebook/scorebook/store/record"
@@ -46,53 +42,7 @@ func (b *Book) AheadOfClock() (time.Duration, error) {
 		return 0, nil
 	}
 	return viewing(s, func(v *view) (time.Duration, error) {
-		last, _, err := v.seek(s.size - 1)
+		last, _, err := v.seek(s.size-1, 0)
 		return max(time.UnixMicro(last.Recorded).Sub(b.options.clock()), 0), err
 	})
-}
-
-// Fork makes a new store at path that holds the snapshot, with the same IDs,
-// times and root. Fork the log's [Snapshot.First] records to leave a mistake
-// behind. The new store does not extend any checkpoint that was taken after those.
-func (s Snapshot) Fork(ctx context.Context, path string) error {
-	if _, err := os.Lstat(path); !errors.Is(err, fs.ErrNotExist) {
-		return fmt.Errorf("a fork needs a new file, and %s: %w", path, fs.ErrExist)
-	}
-	want, err := s.Prefix()
-	if err != nil {
-		return err
-	}
-	fork, err := Open(path)
-	if err != nil {
-		return err
-	}
-	err = fork.Write(ctx, func(batch *Batch) error {
-		for entry, err := range s.Scan(ctx, Query{}) {
-			if err == nil {
-				err = batch.copy(entry)
-			}
-			if err != nil {
-				return err
-			}
-			if done := entry.Position + 1; done%stretch == 0 {
-				Progress{"forking", done, s.size}.Report(ctx)
-			}
-		}
-		if batch.staged.grow().Prefix() != want {
-			return problem(RootMismatch, 0, "the records do not lead to the stored root")
-		}
-		return nil
-	})
-	return errors.Join(err, fork.Close())
-}
-
-// copy adds a record of another log, with its time.
-func (b *Batch) copy(entry Entry) error {
-	r, err := entry.Record()
-	if err != nil {
-		return err
-	}
-	b.staged.recorded = entry.Recorded.UnixMicro()
-	_, err = b.Add(r)
-	return err
 }

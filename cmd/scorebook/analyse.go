@@ -2,18 +2,15 @@ package main
 
 import (
 	"context"
-	"fmt"
-	"maps"
+	"errors"
 	"slices"
-	"strings"
 
 	"github.com/spf13/cobra"
+	"github.com/spf13/pflag"
 
-	"github.com/scorebook/scorebook/eval"
 	"github.com/scorebook/scorebook/eval/analysis"
-	"github.com/scorebook/scorebook/eval/render"
-	"github.com/scorebook/scorebook/rules"
-	"github.com/scorebook/scorebook/store/record"
+	"github.com/scorebook/scorebook/reproduce"
+	"github.com/scorebook/scorebook/store"
 )
 
 // conclusions returns the commands that draw conclusions from an evaluation.
@@ -21,172 +18,146 @@ func (a *app) conclusions() []*cobra.Command {
 	return []*cobra.Command{a.calibration(), a.compare(), a.leaderboard(), a.audit(), a.plan(), a.report(), a.rows()}
 }
 
-// conclude runs an analysis, saves it if that was asked for, and prints it under
-// its evaluation. With --json it prints the figures, and one that is alone as itself.
-func conclude[T any](ctx context.Context, a *app, e *evaluation, spec analysis.SpecFor[T], isAlone bool, text func(*printer, *analysis.Result[T])) error {
-	a.advise(e.report)
-	result, id, err := analyse(ctx, a, e, spec)
-	if err != nil {
-		return err
-	}
-	if e.table != "" {
-		return a.emitTable(e, result.Records)
-	}
-	var value any = result.Figures
-	if isAlone {
-		value = result.Figures[0]
-	}
-	return a.emit(value, func(p *printer) {
-		text(p, result)
-		p.line("")
-		p.evaluation(e)
-		p.savedAs(id, e.name)
-	})
+func (a *app) evaluate() *cobra.Command {
+	var f requestFlags
+	c := a.command("evaluate", "Score the forecasts in the store",
+		`  scorebook evaluate --save
+  scorebook evaluate --lenient --pick all --by category`,
+		cobra.NoArgs, func(ctx context.Context, _ []string) error { return a.conclude(ctx, &f, analysis.SummarySpec{}) })
+	explain(c, `It prints each forecaster's mean score, and counts the forecasts that are not scored, by reason.
+A forecast is excluded unless its times show that it was issued by its question's deadline.
+If your data has no such times, give --lenient.`)
+	f.addAnalysisFlags(c.Flags())
+	f.addTableFlag(c.Flags())
+	baselineFlag(c.Flags(), &f.view.Baseline)
+	return c
 }
 
-// emitTable prints a result as a table for a paper.
-func (a *app) emitTable(e *evaluation, records func() ([]record.Record, error)) error {
-	all, err := records()
-	if err != nil {
-		return err
-	}
-	if !e.save {
-		a.warn("note: the table names a result that this command has not saved: --name NAME saves it")
-	}
-	a.bar.clear()
-	a.emitted = true
-	return render.TableOf(all...).Write(a.stdout, e.table)
+func (a *app) calibration() *cobra.Command {
+	var f requestFlags
+	var spec analysis.CalibrationSpec
+	c := a.command("calibration", "Check whether what is forecast at 70% happens 70% of the time",
+		"  scorebook calibration --lenient --forecaster elo",
+		cobra.NoArgs, func(ctx context.Context, _ []string) error { return a.conclude(ctx, &f, spec) })
+	f.addAnalysisFlags(c.Flags())
+	f.addTableFlag(c.Flags())
+	seedFlag(c.Flags(), &spec.Seed)
+	binsFlag(c.Flags(), &spec.Bins)
+	return c
 }
 
-// analyse runs an analysis, and returns its ID if it was to be saved.
-func analyse[T any](ctx context.Context, a *app, e *evaluation, spec analysis.SpecFor[T]) (*analysis.Result[T], record.ID, error) {
-	if e.save {
-		if err := analysis.CheckRoom(ctx, e.report, spec); err != nil {
-			return nil, record.ID{}, err
-		}
-	}
-	result, err := analysis.Run(ctx, e.report, spec)
-	if err != nil {
-		return nil, record.ID{}, err
-	}
-	id, err := e.keep(ctx, result.Records)
-	if err == nil && a.json && e.save {
-		a.warn("saved as %s", id)
-	}
-	return result, id, err
-}
-
-func (p *printer) cohort(report *eval.Report) {
-	p.line("cohort: %v", report.Spec.Cohort)
-	if report.Weighting != "" {
-		p.line("figures are %s", report.Weighting)
-	}
-}
-
-// evaluation prints what every analysis rests on.
-func (p *printer) evaluation(e *evaluation) {
-	report, state := e.report, "not saved"
-	if e.isSaved {
-		state = "saved"
-	}
-	p.line("evaluation %s (%s), rule %s", report.ID().Short(), state, report.Spec.Rule.Descriptor.Name)
-	p.cohort(report)
-	p.lines(report.Counts.String())
-	if len(report.Reasons) > 0 {
-		p.line("not scored: %s", tally(report.Reasons))
-	}
-	if len(report.Waived) > 0 {
-		p.line("scored unchecked, by waiver: %s (score --strict, or evaluate with no waiver, excludes them)", tally(report.Waived))
-	}
-	if report.Spec.AcceptLateCorrections {
-		p.line("late corrections are accepted")
-	}
-}
-
-func tally(counts map[rules.Reason]int) string {
-	var parts []string
-	for _, reason := range slices.Sorted(maps.Keys(counts)) {
-		parts = append(parts, fmt.Sprintf("%v %d", reason, counts[reason]))
-	}
-	return strings.Join(parts, ", ")
-}
-
-func (p *printer) savedAs(id record.ID, name string) {
-	switch {
-	case id.IsZero():
-	case name != "":
-		p.line("this analysis is saved as %s, under the name %s", id.Short(), name)
-	default:
-		p.line("this analysis is saved as %s", id.Short())
-	}
-}
-
-// basis prints a line for each finding, and how the result stands to the plans.
-func (p *printer) basis(b analysis.Basis) {
-	for _, f := range b.Findings {
-		p.line("finding %s: %s", f.Code, f.Message)
-	}
-	p.line("the result is %s", b.PlanNote)
-}
-
-func groupHeader(g analysis.Grouping) string {
-	unit := "forecaster"
-	if g.Unit == analysis.Family {
-		unit = "family"
-	}
-	return visible(strings.Join(append([]string{unit}, g.Tags()...), " / "), "")
-}
-
-// footnotes prints, under a table of groups, what the pick left out, who stands behind aggregates, and the warnings.
-func footnotes[T any](p *printer, rows []T, of func(T) (analysis.Group, []analysis.Warning)) {
-	var picks []string
-	var aggregates []analysis.Group
-	notPicked := 0
-	for _, row := range rows {
-		group, _ := of(row)
-		if pick := group.Pick.String(); !slices.Contains(picks, pick) {
-			picks = append(picks, pick)
-		}
-		notPicked += group.NotPicked
-		if group.FewestMembers > 0 {
-			aggregates = append(aggregates, group)
-		}
-	}
-	if len(picks) > 0 {
-		p.line("")
-	}
-	if len(picks) == 1 {
-		p.line("pick: %v; %s not picked (see --pick)", picks[0], plural(notPicked, "scored row"))
-	} else if len(picks) > 1 {
-		p.line("each forecaster is taken on the questions that it had forecast at every lead shown")
-	}
-	firstFew(p, aggregates, func(g analysis.Group) {
-		p.line("%s is an aggregate of %s, with at least %d behind each row", g.Name(), plural(g.Members, "member"), g.FewestMembers)
-	})
-	warnings(p, rows, func(row T) (string, []analysis.Warning) {
-		group, own := of(row)
-		return group.Name(), own
-	})
-}
-
-// warnings prints each warning once, with whom it concerns.
-func warnings[T any](p *printer, rows []T, of func(T) (string, []analysis.Warning)) {
-	var messages []string
-	names := map[string][]string{}
-	for _, row := range rows {
-		name, own := of(row)
-		for _, w := range own {
-			if names[w.Message] == nil {
-				messages = append(messages, w.Message)
+func (a *app) compare() *cobra.Command {
+	var f requestFlags
+	var spec analysis.ComparisonSpec
+	c := a.command("compare A B [C...]", "Say whether one forecaster or family is better than another",
+		`  scorebook compare harness direct --lenient
+  scorebook compare llama qwen --by family,category --pick all --save
+  scorebook compare --plan spring`,
+		cobra.ArbitraryArgs, func(ctx context.Context, names []string) error {
+			if len(names) == 1 || (len(names) == 0 && f.planName == "") {
+				return misuse("name at least two forecasters or families, or give --plan")
 			}
-			names[w.Message] = append(names[w.Message], name)
+			if f.view.Unit == analysis.Pooled {
+				return misuse("compare sets forecasters or families against each other, and cannot pool them")
+			}
+			spec.Names = names
+			return a.conclude(ctx, &f, spec)
+		})
+	explain(c, `It takes the questions that both answered, and tests the difference in their scores.
+With more than two names, it compares every pair and corrects the p-values for that.`)
+	f.addAnalysisFlags(c.Flags())
+	f.addTableFlag(c.Flags())
+	seedFlag(c.Flags(), &spec.Seed)
+	c.Flags().IntVar(&spec.Resamples, "resamples", 0, "resample `N` times in the bootstrap (default 10000)")
+	return c
+}
+
+func (a *app) leaderboard() *cobra.Command {
+	var f requestFlags
+	var spec analysis.LeaderboardSpec
+	var score analysis.Score
+	c := a.command("leaderboard", "Rank forecasters, allowing for the difficulty of what they answered",
+		`  scorebook leaderboard --lenient --min-n 20
+  scorebook leaderboard --lenient --min-share 0.5 --last reference_date=4 --by horizon
+  scorebook leaderboard --score peer`, cobra.NoArgs, func(ctx context.Context, _ []string) error {
+			if score == "" {
+				return a.conclude(ctx, &f, spec)
+			}
+			a.warnOfUnused("on a tournament's scores", "rule")
+			return a.conclude(ctx, &f, analysis.TournamentSpec{Score: score, MinN: spec.MinN})
+		})
+	f.addAnalysisFlags(c.Flags())
+	f.addTableFlag(c.Flags())
+	minNFlag(c.Flags(), &spec.MinN)
+	minShareFlag(c.Flags(), &spec.MinShare)
+	baselineFlag(c.Flags(), &f.view.Baseline)
+	stringFlag(c.Flags(), &score, "score", "rank by the total of a tournament's `SCORE`: baseline, peer, spot-baseline or spot-peer")
+	c.Flags().BoolVar(&spec.AllPairs, "all-pairs", false, "with over 1,000 forecasters, still compute relative skill, and intervals for up to 5,000; this is slow")
+	for _, other := range []string{"pick", "by", "baseline", "all-pairs", "min-share"} {
+		c.MarkFlagsMutuallyExclusive("score", other)
+	}
+	return c
+}
+
+func (a *app) audit() *cobra.Command {
+	var f requestFlags
+	c := a.command("audit [RESULT | A [B]]", "Show whether a conclusion would change under other reasonable choices",
+		`  scorebook audit main
+  scorebook audit harness direct --lenient
+  scorebook audit --tag category=sport --save`,
+		cobra.MaximumNArgs(2), func(ctx context.Context, names []string) error {
+			if len(f.view.Tags) > 0 || f.view.Unit == analysis.Pooled {
+				return misuse("audit takes --by forecaster or --by family: to audit a result that is split, save it with --name NAME, and run 'audit NAME'")
+			}
+			return a.withRequestBook(ctx, &f, func(book *store.Book) error {
+				request, err := f.auditRequest(ctx, book.Snapshot(), names)
+				if err != nil {
+					return err
+				}
+				result, err := a.runRequest(ctx, book, &f, request)
+				if err != nil {
+					return err
+				}
+				return a.emitResult(&f, result, result.JSON(), nil)
+			})
+		})
+	explain(c, `It runs the analysis again with one thing changed each time, such as the outcomes as first recorded,
+no filters, or a related scoring rule. It marks each change that would alter the verdict.
+
+Given a saved result's name or ID, it audits exactly that result. Given two forecasters, it audits
+their comparison, and given one, its score. Given none, it takes the first two on the leaderboard.`)
+	f.addAnalysisFlags(c.Flags())
+	f.addTableFlag(c.Flags())
+	return c
+}
+
+// auditRequest takes a lone name for a saved result's if there is one, and no flag makes a choice of its own.
+func (f *requestFlags) auditRequest(ctx context.Context, log store.Snapshot, names []string) (analysis.Request, error) {
+	makesChoice := f.planName != ""
+	f.allFlags.Visit(func(flag *pflag.Flag) {
+		makesChoice = makesChoice || f.specFlags.Lookup(flag.Name) != nil || slices.Contains(plannedFlags, flag.Name)
+	})
+	if len(names) == 1 && !makesChoice {
+		audited, err := reproduce.Load(ctx, log, names[0])
+		if err == nil {
+			return audited.Audit(), nil
+		}
+		if failure, isSaved := errors.AsType[*reproduce.Error](err); !errors.Is(err, store.ErrNotFound) && (!isSaved || failure.Reason != reproduce.ResultNotFound) {
+			return analysis.Request{}, err
 		}
 	}
-	firstFew(p, messages, func(message string) {
-		who := names[message]
-		if len(who) > 3 {
-			who = append(who[:2], fmt.Sprintf("%d others", len(who)-2))
-		}
-		p.line("warning: %s: %s", strings.Join(who, ", "), message)
-	})
+	return f.request(ctx, log, analysis.AuditSpec{Names: names})
+}
+
+func (a *app) studyTune() *cobra.Command {
+	var f requestFlags
+	var spec analysis.TuningSpec
+	c := a.command("tune FORECASTER", "Fit a calibration to a forecaster's raw outputs, and cross-validate it",
+		"  scorebook study tune direct --run pilot --rule categorical-brier-v1 --by-category", cobra.ExactArgs(1), func(ctx context.Context, args []string) error {
+			spec.Forecaster = args[0]
+			return a.conclude(ctx, &f, spec)
+		})
+	f.addFlags(c.Flags())
+	c.Flags().BoolVar(&spec.ByCategory, "by-category", false, "also fit each value of the tag \"category\" that has ten clusters")
+	return c
 }

@@ -19,10 +19,12 @@ type app struct {
 	json           bool
 	wait           time.Duration // for another process to let go of the store
 	force          bool          // whether an output may replace a file of another sort
+	roots          string        // the file of certificates against which reproduce checks time-stamps
 
 	started bool // whether the command line was accepted
 	emitted bool // whether the result has been printed
 	bar     progressBar
+	reply   *reply // nil unless the Python package is the caller
 }
 
 type action func(ctx context.Context, args []string) error
@@ -56,3 +58,6 @@ func (a *app) input(ctx context.Context) io.Reader {
 	}()
 	return r
 }
+
+// explain gives a command's help some paragraphs, after the line that says what it does.
+func explain(c *cobra.Command, text string) { c.Long = c.Short + ".\n\n" + text }

@@ -15,13 +15,14 @@ import (
 
 	"github.com/scorebook/scorebook/eval/benchmark"
 	"github.com/scorebook/scorebook/eval/ranking"
+	"github.com/scorebook/scorebook/internal/words"
 	"github.com/scorebook/scorebook/rules/resolve"
 	"github.com/scorebook/scorebook/store"
 	"github.com/scorebook/scorebook/store/record"
 )
 
 func (a *app) benchmark() *cobra.Command {
-	return parent("benchmark", "Keep a standing benchmark: generated questions, official outcomes, daily rankings",
+	return parent("benchmark", "Run a benchmark that generates questions, resolves them and ranks forecasters daily",
 		`  scorebook benchmark tick templates/
   scorebook benchmark questions
   scorebook benchmark ranking --date 2031-06-30`,
@@ -29,16 +30,46 @@ func (a *app) benchmark() *cobra.Command {
 		a.benchmarkRanking(), a.benchmarkHistory(), a.benchmarkServe(), a.benchmarkSubmit())
 }
 
-// A benchmarkClock is the system's, unless --now stops it.
-type benchmarkClock struct{ fixed record.Time }
+// A benchmarkClock gives the real time, unless --now fixes another.
+type benchmarkClock struct {
+	fixed record.Time
+	force bool
+}
 
 func (c *benchmarkClock) addFlag(flags *pflag.FlagSet) {
-	textFlag(flags, &c.fixed, "now", "take this `TIME` for the present, in tests and replays: a date, or RFC 3339")
+	textFlag(flags, &c.fixed, "now", "pretend that it is this `TIME`, for tests and replays; give a date or an RFC 3339 time")
+}
+
+// addWritersFlags is addFlag for a command whose writes take their time from the clock.
+func (c *benchmarkClock) addWritersFlags(flags *pflag.FlagSet) {
+	c.addFlag(flags)
+	flags.BoolVar(&c.force, "force", false, "let --now move the clock of a store in real use into the future, which cannot be undone")
+}
+
+// checkWritersClock refuses to date a real store's writes in the future. A store
+// is taken for a simulation if it is new, or its log is well ahead of the present already.
+func (a *app) checkWritersClock(c *benchmarkClock) error {
+	if c.fixed.IsZero() {
+		a.warnOfUnused("without --now", "force")
+		a.checkClock()
+		return nil
+	}
+	if c.force || !c.now().After(now()) || fileSize(a.storePath()) == 0 {
+		return nil
+	}
+	return a.lender(time.Minute, store.ReadOnly()).Borrow(func(book *store.Book) error {
+		ahead, err := book.AheadOfClock()
+		if err != nil || ahead > time.Hour || book.Snapshot().Size() == 0 {
+			return err
+		}
+		return fmt.Errorf("--now %v is in the future, and the log's time never goes back: every write until then would be dated that late, "+
+			"and timely forecasts would count as hindsight. To simulate, use a new store, or a copy of this one with --force", c.fixed)
+	})
 }
 
 func (c *benchmarkClock) now() time.Time {
 	if c.fixed.IsZero() {
-		return time.Now()
+		return now()
 	}
 	return c.fixed.Earliest()
 }
@@ -53,11 +84,11 @@ func rankingFlags(to *pflag.FlagSet, spec *ranking.Spec) {
 			return nil
 		})
 	}
-	count(&spec.Window, "window", "rank on each entity's last `N` resolved questions (at first 100)")
+	count(&spec.Window, "window", "rank on each entity's last `N` resolved questions (initially 100)")
 	count(&spec.WindowDays, "window-days", "rank on the questions answered in the last `N` days instead")
-	count(&spec.MinHuman, "min-human", "rank a human who has `N` resolved predictions (at first 25)")
-	count(&spec.MinAgent, "min-agent", "rank an agent, or an entity of unknown type, that has `N` (at first 50)")
-	flags.Func("tiers", "the `PERCENTILES` of certified, advanced and elite (at first 90,95,99)", func(list string) (err error) {
+	count(&spec.MinHuman, "min-human", "rank a human once the window holds `N` resolved questions (initially 25)")
+	count(&spec.MinAgent, "min-agent", "rank an agent, or an entity of unknown type, once it holds `N` (initially 50)")
+	flags.Func("tiers", "the `PERCENTILES` for the tiers certified, advanced and elite (initially 90,95,99)", func(list string) (err error) {
 		texts, tiers := strings.Split(list, ","), []*float64{&spec.Certified, &spec.Advanced, &spec.Elite}
 		for i, tier := range tiers {
 			if len(texts) == len(tiers) {
@@ -134,7 +165,7 @@ func (a *app) benchmarkTick() *cobra.Command {
 		sources sourceFlags
 		clock   benchmarkClock
 	)
-	c := a.command("tick [TEMPLATE|FOLDER...]", "Do whatever is due: generate, resolve, rank, certify",
+	c := a.command("tick [TEMPLATE|FOLDER...]", "Generate the questions that are due, resolve old ones, and rank each day that has ended",
 		`  FRED_API_KEY=... scorebook benchmark tick templates/
   scorebook benchmark tick templates/ --offline --stooq-file '^spx=spx.csv'`,
 		cobra.ArbitraryArgs, func(ctx context.Context, paths []string) (err error) {
@@ -152,8 +183,8 @@ func (a *app) benchmarkTick() *cobra.Command {
 			if err != nil {
 				return err
 			}
-			if clock.fixed.IsZero() {
-				a.checkClock()
+			if err := a.checkWritersClock(&clock); err != nil {
+				return err
 			}
 			report, err := benchmark.Tick(ctx, a.lender(time.Minute, store.WithClock(clock.now)), config)
 			if err != nil {
@@ -165,20 +196,19 @@ func (a *app) benchmarkTick() *cobra.Command {
 			return cmp.Or(a.emit(report, func(p *printer) {
 				p.tick(report)
 				if len(report.Ranked) == 0 && config.Ranking != (ranking.Spec{}) {
-					p.line("  no day was ranked, so the ranking settings were not used or kept")
+					p.line("  no day was ranked, so the ranking settings were not used or kept: give them again once a day has ended")
 				}
 			}), a.warnOfStalls(report.Stalled))
 		})
-	c.Long = c.Short + `.
-
-Run it from cron: twice, late or after a crash, it adds no duplicate. It exits with 3 if a source failed.
-Keys come from FRED_API_KEY, ALPHAVANTAGE_API_KEY, COINGECKO_API_KEY and STOOQ_API_KEY.
-A ranking setting is kept by the snapshots that it is used for, and holds until another is given.`
-	c.Flags().BoolVar(&config.Offline, "offline", false, "send no request")
-	c.Flags().BoolVar(&config.Retry, "retry", false, "ask again at once after a failure or a \"not yet\"")
+	explain(c, `Run it from cron. A tick that is repeated, late, or run after a crash adds no duplicates.
+It exits with status 3 if a data source failed.
+API keys come from FRED_API_KEY, ALPHAVANTAGE_API_KEY, COINGECKO_API_KEY and STOOQ_API_KEY.
+A ranking setting is saved with the days that this tick ranks, and holds until you change it.`)
+	c.Flags().BoolVar(&config.Offline, "offline", false, "send no request to any data source")
+	c.Flags().BoolVar(&config.Retry, "retry", false, "ask a source again at once, though it failed or had no value earlier today")
 	sources.add(c.Flags())
 	rankingFlags(c.Flags(), &config.Ranking)
-	clock.addFlag(c.Flags())
+	clock.addWritersFlags(c.Flags())
 	return c
 }
 
@@ -203,7 +233,7 @@ func (a *app) warnOfStalls(stalls []benchmark.Stall) error {
 
 func (p *printer) tick(r *benchmark.Report) {
 	p.line("%s: %s generated, %s, %s ranked, %d stalled", r.At.Format(time.RFC3339),
-		plural(len(r.Generated), "question"), plural(len(r.Attempts), "attempt"), plural(len(r.Ranked), "day"), len(r.Stalled))
+		words.Plural(len(r.Generated), "question"), words.Plural(len(r.Attempts), "attempt"), words.Plural(len(r.Ranked), "day"), len(r.Stalled))
 	firstFew(p, r.Generated, func(q benchmark.Question) { p.line("  generated %s: deadline %v", q.Key, q.Deadline) })
 	firstFew(p, r.Attempts, func(a resolve.Attempt) { p.line("  %s %s: %s", a.Status, a.Question, describeAttempt(a)) })
 	var changes []string

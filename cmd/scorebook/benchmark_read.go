@@ -12,6 +12,7 @@ import (
 
 	"github.com/scorebook/scorebook/eval/benchmark"
 	"github.com/scorebook/scorebook/eval/ranking"
+	"github.com/scorebook/scorebook/internal/words"
 	"github.com/scorebook/scorebook/rules/resolve"
 	"github.com/scorebook/scorebook/store"
 	"github.com/scorebook/scorebook/store/record"
@@ -25,7 +26,7 @@ func listFromLog[T any](ctx context.Context, a *app, read func(store.Snapshot) (
 			return err
 		}
 		return a.emit(rows, func(p *printer) {
-			p.line("%s", plural(len(rows), noun))
+			p.line("%s", words.Plural(len(rows), noun))
 			table(p, header, rows, cells)
 		})
 	})
@@ -56,7 +57,7 @@ func (a *app) benchmarkQuestions() *cobra.Command {
 
 func (a *app) benchmarkGenerations() *cobra.Command {
 	var clock benchmarkClock
-	c := a.command("generations", "List every generated question, and how far it has come", "  scorebook benchmark generations",
+	c := a.command("generations", "List every generated question, with its stage and its answer", "  scorebook benchmark generations",
 		cobra.NoArgs, func(ctx context.Context, _ []string) error {
 			read := func(log store.Snapshot) ([]benchmark.Question, error) {
 				return benchmark.Generations(ctx, log, clock.now())
@@ -74,7 +75,7 @@ func (a *app) benchmarkGenerations() *cobra.Command {
 }
 
 func (a *app) benchmarkResolutions() *cobra.Command {
-	return a.command("resolutions [QUESTION]", "List every attempt to resolve", "  scorebook benchmark resolutions us-cpi/2031-01-01",
+	return a.command("resolutions [QUESTION]", "List every attempt to resolve a question from its source", "  scorebook benchmark resolutions us-cpi/2031-01-01",
 		cobra.MaximumNArgs(1), func(ctx context.Context, args []string) error {
 			read := func(log store.Snapshot) ([]resolve.Attempt, error) {
 				return benchmark.Resolutions(ctx, log, cmp.Or(args...))
@@ -130,12 +131,12 @@ func (a *app) benchmarkRanking() *cobra.Command {
   scorebook benchmark ranking --preview --window-days 90 --min-agent 10`,
 		cobra.NoArgs, func(ctx context.Context, _ []string) error {
 			if spec != (ranking.Spec{}) && !preview {
-				return misuse("a saved ranking's settings are pinned: add --preview to try others")
+				return misuse("a saved ranking's settings cannot change: add --preview to try other settings")
 			}
 			return a.withLog(ctx, func(log store.Snapshot) (err error) {
 				var s *ranking.Snapshot
 				if preview {
-					s, err = ranking.Preview(ctx, log, cmp.Or(date, record.Day(time.Now().UTC().Date())), spec)
+					s, err = ranking.Preview(ctx, log, cmp.Or(date, record.Day(now().UTC().Date())), spec)
 				} else if s, err = ranking.On(ctx, log, date); errors.Is(err, store.ErrNotFound) {
 					return statusError{fmt.Errorf("%w; benchmark tick saves each day once it has ended, and --preview ranks any date without saving", err), unavailable}
 				}
@@ -152,22 +153,22 @@ func (a *app) benchmarkRanking() *cobra.Command {
 }
 
 func (p *printer) ranking(s *ranking.Snapshot) {
-	name, window := "snapshot "+s.ID.Short(), plural(s.Spec.Window, "resolved question")
+	name, window := "snapshot "+s.ID.Short(), words.Plural(s.Spec.Window, "resolved question")
 	if s.ID.IsZero() {
 		name = "a preview"
 	}
 	if s.Spec.WindowDays > 0 {
-		window = plural(s.Spec.WindowDays, "day")
+		window = words.Plural(s.Spec.WindowDays, "day")
 	}
 	p.line("ranking of %v (%s), over the last %s", s.Date, name, window)
 	if s.Historical {
 		p.line("historical: no question comes from a template, so the data's own times and outcomes are taken on trust")
 	}
 	n := s.Counts
-	p.line("%s counted; left out: %d with too few predictions, %d from no template, %s, %s", plural(n.Questions, "question"),
-		n.ThinQuestions, n.OtherQuestions, plural(n.LateForecasts, "late forecast"), plural(n.Overrides, "override"))
+	p.line("%s counted; left out: %d with too few predictions, %d from no template, %s, %s", words.Plural(n.Questions, "question"),
+		n.ThinQuestions, n.OtherQuestions, words.Plural(n.LateForecasts, "late forecast"), words.Plural(n.Overrides, "override"))
 	if n.ByHand > 0 {
-		p.line("by hand: the outcomes of %s come from files that the operator saved, which nobody else saw the source send", plural(n.ByHand, "question"))
+		p.line("by hand: the outcomes of %s come from files that the operator saved, which nobody else saw the source send", words.Plural(n.ByHand, "question"))
 	}
 	table(p, "type, entity, "+standingHeader+", family", s.Standings, func(e ranking.Standing) []any {
 		family := "-"

@@ -20,7 +20,7 @@ var receiptOutput = output{"to be replaced by a receipt", func(*io.SectionReader
 func (a *app) benchmarkSubmit() *cobra.Command {
 	var tokenEnv, path string
 	var keyPaths keyFiles
-	c := a.command("submit URL QUESTION PROBABILITY", "Send a forecast to a benchmark's server, and check and keep its receipt; it needs no store",
+	c := a.command("submit URL QUESTION PROBABILITY", "Send a forecast to a benchmark's server, then check its receipt and save it",
 		"  SCOREBOOK_TOKEN=... scorebook benchmark submit https://bench.example.org sp500/2031-01-06 0.7 --public-key bench.pub -o sp500.receipt",
 		cobra.ExactArgs(3), func(ctx context.Context, args []string) error {
 			a.warnOfStoreFlags()

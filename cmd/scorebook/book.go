@@ -41,6 +41,9 @@ func appendingIf(save bool) access {
 
 func (a *app) requireStore() error {
 	info, err := os.Stat(a.storePath())
+	if errors.Is(err, fs.ErrNotExist) && a.storeFlag != "" {
+		return fmt.Errorf("there is no store, export or published folder at %s", a.storeFlag)
+	}
 	if errors.Is(err, fs.ErrNotExist) {
 		return fmt.Errorf("there is no store at %s: import something first, or name one with --store", a.storePath())
 	}

@@ -3,14 +3,13 @@ package main
 import (
 	"cmp"
 	"context"
-	"encoding/json"
 	"fmt"
 	"io"
 	"os"
-	"strings"
 
 	"github.com/spf13/cobra"
 
+	"github.com/scorebook/scorebook/internal/words"
 	"github.com/scorebook/scorebook/store"
 	"github.com/scorebook/scorebook/store/proof"
 	"github.com/scorebook/scorebook/store/record"
@@ -18,7 +17,7 @@ import (
 
 func (a *app) checkpoint() *cobra.Command {
 	var keyPath, output string
-	c := a.command("checkpoint", "Print the log's size and root, for someone else to keep",
+	c := a.command("checkpoint", "Print the log's size and hash, so that someone who keeps them can later check that it only grew",
 		`  scorebook checkpoint -o june.checkpoint
   scorebook checkpoint keygen example.org/study study && scorebook checkpoint --key study.key`,
 		cobra.NoArgs, func(ctx context.Context, _ []string) error {
@@ -37,7 +36,7 @@ func (a *app) checkpoint() *cobra.Command {
 					}
 				}
 				return a.emit(map[string]any{"size": prefix.Size, "root": prefix.Root, "checkpoint": string(text)}, func(p *printer) {
-					p.line("wrote the checkpoint of %s to %s", plural(prefix.Size, "record"), output)
+					p.line("wrote the checkpoint of %s to %s", words.Plural(prefix.Size, "record"), output)
 				})
 			})
 		})
@@ -108,16 +107,12 @@ func (a *app) readCheckpoints(keyPaths keyFiles, paths ...string) (prefixes []re
 		if err != nil {
 			return nil, err
 		}
-		var receipt proof.Receipt
-		if json.Unmarshal(text, &receipt) == nil {
-			text = []byte(receipt.Checkpoint)
-		}
-		checkpoint, err := proof.ParseCheckpoint(text, keys...)
+		checkpoint, signed, err := proof.ReadCheckpoint(text, keys...)
 		if err != nil {
 			return nil, fmt.Errorf("%s: %w", path, err)
 		}
-		if len(keys) == 0 && strings.Contains(string(text), "\n— ") {
-			a.warn("note: %s is signed, and the signature was not checked: --public-key checks it", path)
+		if len(keys) == 0 && signed {
+			a.warn("note: %s is signed, and the signature was not checked: 'verify --checkpoint FILE --public-key KEY' checks it", path)
 		}
 		prefixes = append(prefixes, checkpoint.Prefix)
 	}

@@ -7,6 +7,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/scorebook/scorebook/internal/words"
 	"github.com/scorebook/scorebook/store"
 	"github.com/scorebook/scorebook/store/ingest"
 	"github.com/scorebook/scorebook/store/record"
@@ -58,7 +59,7 @@ func (a *app) correct() *cobra.Command {
 		})
 	flags := c.Flags()
 	flags.StringVar(&outcomeOf, "outcome-of", "", "correct the outcome of the question with this `KEY`")
-	flags.StringVar(&author, "forecaster", "", "with --withdraw, withdraw every forecast by this `NAME`")
+	flags.StringVar(&author, "forecaster", "", "with --withdraw, withdraw every forecast by the forecaster with this `NAME`")
 	flags.StringVar(&opts.Correct, "reason", "", "the `REASON`, which is required")
 	pairsFlag(flags, &opts.Set, "set", "the new value of one of the record's columns: `COLUMN=VALUE`")
 	flags.BoolVar(&withdraw, "withdraw", false, "withdraw the record")
@@ -77,7 +78,7 @@ func (a *app) withdrawForecaster(ctx context.Context, name, reason string) error
 			return err
 		}
 		return a.emit(map[string]int{"withdrawn": n}, func(p *printer) {
-			p.line("withdrew %s by %s; where the deadline has passed or the outcome is known, that counts as late", plural(n, "forecast"), name)
+			p.line("withdrew %s by %s; a forecast whose deadline had passed, or whose outcome was known, is still scored", words.Plural(n, "forecast"), name)
 		})
 	})
 }

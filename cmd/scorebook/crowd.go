@@ -25,7 +25,7 @@ type crowdGroup struct {
 
 func (c *crowdFlags) addFlags(flags *pflag.FlagSet) {
 	flags.Func("aggregate", "add a forecaster that is computed from others: `NAME=METHOD`, by mean, median, logit-mean, logit-mean:K or recalibrated", c.addAggregate)
-	flags.Func("members", "the forecasters or families, by `NAMES` with commas between, behind the aggregates just named (default: everyone)", c.addMembers)
+	flags.Func("members", "the `NAMES` of the forecasters or families that the aggregates before it combine, with commas between (default: everyone)", c.addMembers)
 }
 
 func (c *crowdFlags) addAggregate(pair string) error {

@@ -107,6 +107,11 @@ func TestAReceiptConvictsAnOperatorWhoDropsTheForecast(t *testing.T) {
 	if out := a.run(0, "prove", "check", "mine.receipt", "--public-key", "arena.pub"); !strings.Contains(out, a.open(0)) {
 		t.Error(out)
 	}
+	a.run(3, "prove", "check", "mine.receipt")
+	edited := strings.Replace(string(must(os.ReadFile(filepath.Join(a.dir, "mine.receipt")))), `"probability": 0.7`, `"probability": 0.9`, 1)
+	a.write("edited.receipt", edited)
+	a.run(1, "prove", "check", "edited.receipt")
+	a.run(1, "verify", "--checkpoint", "edited.receipt", "--public-key", "arena.pub")
 	a.run(0, "checkpoint", "keygen", "example.org/arena", "other")
 	a.run(1, "prove", "check", "mine.receipt", "--public-key", "other.pub")
 	a.run(0, "verify", "--checkpoint", "mine.receipt", "--public-key", "arena.pub")

@@ -9,13 +9,14 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/scorebook/scorebook/internal/words"
 	"github.com/scorebook/scorebook/store"
 )
 
 func (a *app) export() *cobra.Command {
 	var through string
 	var compact, rescue bool
-	c := a.command("export FILE", "Write the log as JSON Lines for git, or compactly to send; - is standard output",
+	c := a.command("export FILE", "Write the whole log to a file, to keep in git or to send",
 		`  scorebook export study.jsonl
   scorebook export paper.cbor.gz --compact --through 9c41d7`,
 		cobra.ExactArgs(1), func(ctx context.Context, args []string) error {
@@ -31,7 +32,7 @@ func (a *app) export() *cobra.Command {
 					if log, err = log.Intact(ctx); err != nil {
 						return err
 					}
-					a.warn("note: %d of %s are intact", log.Size(), plural(whole, "record"))
+					a.warn("note: %d of %s are intact", log.Size(), words.Plural(whole, "record"))
 				}
 				export := log.Export
 				if compact {
@@ -44,13 +45,15 @@ func (a *app) export() *cobra.Command {
 					return err
 				}
 				return a.emit(map[string]any{"file": args[0], "records": log.Size()}, func(p *printer) {
-					p.line("wrote %s to %s", plural(log.Size(), "record"), args[0])
+					p.line("wrote %s to %s", words.Plural(log.Size(), "record"), args[0])
 				})
 			})
 		})
-	c.Flags().BoolVar(&compact, "compact", false, "write the records' own bytes, compressed, in place of JSON Lines")
+	explain(c, `The file is JSON Lines, or with --compact, compressed CBOR. Give - for standard output.
+An existing file is overwritten only if it is an earlier export of the same log.`)
+	c.Flags().BoolVar(&compact, "compact", false, "write compressed CBOR, which is far smaller than JSON Lines")
 	c.Flags().StringVar(&through, "through", "", "stop after the record with this `ID`, such as a result")
-	c.Flags().BoolVar(&rescue, "rescue", false, "stop before the first damage, in place of failing")
+	c.Flags().BoolVar(&rescue, "rescue", false, "if the store is damaged, write the records that come before the damage")
 	a.forceFlag(c.Flags())
 	return c
 }
@@ -86,7 +89,7 @@ func (a *app) restore() *cobra.Command {
 					return err
 				}
 				return a.emit(map[string]any{"records": prefix.Size, "root": prefix.Root}, func(p *printer) {
-					p.line("restored %s to %s, with root %v", plural(prefix.Size, "record"), a.storePath(), prefix.Root)
+					p.line("restored %s to %s, with root %v", words.Plural(prefix.Size, "record"), a.storePath(), prefix.Root)
 				})
 			})
 		})

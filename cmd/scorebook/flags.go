@@ -35,7 +35,7 @@ func pairsFlag[M ~map[K]string, K ~string](flags *pflag.FlagSet, into *M, name, 
 }
 
 func pickFlag(flags *pflag.FlagSet, into *analysis.Pick) {
-	textFlag(flags, into, "pick", "the `PICK` among a forecaster's forecasts on one question: latest (the default), first, all, time-average, window, or a lead time like lead=7d")
+	textFlag(flags, into, "pick", "which to `PICK` of a forecaster's several forecasts on one question: latest (the default), first, all, time-average, window, or a lead time like lead=7d")
 }
 
 func groupingFlags(flags *pflag.FlagSet, g *analysis.Grouping) {
@@ -47,12 +47,10 @@ func groupingFlags(flags *pflag.FlagSet, g *analysis.Grouping) {
 				g.Unit = analysis.Forecaster
 			case unit == analysis.Family || unit == analysis.Pooled:
 				g.Unit = unit
-			case name == "" || slices.Contains(g.Tags(), name):
+			case name == "" || slices.Contains(g.Tags, name):
 				return errors.New("want names separated by commas, each once")
-			case g.Tag != "":
-				g.ThenBy = strings.TrimPrefix(g.ThenBy+","+name, ",")
 			default:
-				g.Tag = name
+				g.Tags = append(g.Tags, name)
 			}
 		}
 		return nil
@@ -84,5 +82,34 @@ func (a *app) takeStoreFrom(files []string) {
 }
 
 func seedFlag(flags *pflag.FlagSet, into *uint32) {
-	flags.Uint32Var(into, "seed", 0, "the `SEED` of whatever is simulated or resampled")
+	flags.Uint32Var(into, "seed", 0, "the `SEED` of the random numbers")
+}
+
+func baselineFlag(flags *pflag.FlagSet, into *analysis.Baseline) {
+	flags.Func("baseline", "measure skill against this `BASELINE`: uniform (the default), base-rate, or a forecaster, whom no filter then leaves out; a hub's default is the model with baseline in its name", func(name string) error {
+		*into = analysis.Baseline(name)
+		if name == "uniform" {
+			*into = analysis.Uniform
+		}
+		return nil
+	})
+}
+
+func binsFlag(flags *pflag.FlagSet, into *analysis.Bins) {
+	flags.Func("bins", "divide probabilities into `N` bins of equal width (default 10), or with equal:N of equal count", func(text string) (err error) {
+		*into, err = analysis.ParseBins(text)
+		return err
+	})
+}
+
+func minShareFlag(to *pflag.FlagSet, into *float64) {
+	flags := newFlagSet()
+	flags.Float64Var(into, "min-share", 0, "rank only those that answered at least this `SHARE` of the questions, from 0 to 1")
+	addGroup(to, rankingGroup, flags)
+}
+
+func minNFlag(to *pflag.FlagSet, into *int) {
+	flags := newFlagSet()
+	flags.IntVar(into, "min-n", 0, "rank only those with at least `N` scored forecasts")
+	addGroup(to, rankingGroup, flags)
 }

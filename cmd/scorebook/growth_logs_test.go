@@ -16,6 +16,44 @@ import (
 
 // These logs are for the commands that need more than a table of forecasts.
 
+var numberJobs = []growthJob{
+	{"import", "import table.csv --store new.book"},
+	{"evaluate", "evaluate --lenient --rule wis-v1 --save"},
+	{"evaluate-median", "evaluate --lenient --rule wis-v1 --aggregate crowd=median"},
+	{"calibration", "calibration --lenient --rule wis-v1"},
+	{"compare", "compare f0 f1 --lenient --rule wis-v1"},
+	{"leaderboard", "leaderboard --lenient --rule wis-v1"},
+	{"refresh", "refresh"},
+	{"publish", "publish paper"},
+	{"reproduce", "reproduce --all"},
+	{"diff", "diff before after"},
+}
+
+// fillNumbers has twenty forecasters who give five quantiles each. One observation in ten is revised between two results.
+func fillNumbers(b *testing.B, log growthLog, rows int) {
+	const forecasters = 20
+	random := rand.New(rand.NewPCG(1, 5))
+	table, revised := []byte("question,forecaster,quantile_level,value,outcome\n"), []byte("question,outcome\n")
+	for q := range rows / forecasters {
+		for f := range forecasters {
+			centre := float64(q%50) + random.NormFloat64()
+			for _, level := range []float64{0.1, 0.25, 0.5, 0.75, 0.9} {
+				table = fmt.Appendf(table, "q%d,f%d,%v,%.3f,%d\n", q, f, level, centre+4*(level-0.5), q%50)
+			}
+		}
+		if q%10 == 0 {
+			revised = fmt.Appendf(revised, "q%d,%d.5\n", q, q%50)
+		}
+	}
+	log.write("table.csv", string(table))
+	log.write("revised.csv", string(revised))
+
+	log.run(b, "import table.csv")
+	log.run(b, "evaluate --lenient --rule wis-v1 --name before")
+	log.run(b, "import revised.csv --correct revised")
+	log.run(b, "evaluate --lenient --rule wis-v1 --name after")
+}
+
 var dayJobs = []growthJob{
 	{"tick", "benchmark tick --offline --now $LATER"},
 	{"questions", "benchmark questions --now $TODAY"},
@@ -121,7 +159,7 @@ var stampJobs = []growthJob{
 
 // fillStamps stamps the first shape's table, with an authority on loopback.
 func fillStamps(b *testing.B, log growthLog, rows int) {
-	root, handler := newAuthority(time.Now())
+	root, handler := newAuthority(time.Now(), false)
 	authority := httptest.NewServer(handler)
 	b.Cleanup(authority.Close)
 	log.variables["AUTHORITY"] = authority.URL

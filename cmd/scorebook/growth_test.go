@@ -23,6 +23,9 @@ var growthRows = flag.Int("rows", 20_000, "the forecasts in the smaller of Bench
 const (
 	// mostGrowth is how many times longer a command may take on ten times the rows.
 	mostGrowth = 12
+	// mostGrowthOfAll is the same for ten times as many results too. They
+	// cover 100 times as many rows in all, and share the hashing and decoding of those.
+	mostGrowthOfAll = 60
 	// mostRetries is how often a command that seems to grow faster is run again, since one run can be a quarter out.
 	mostRetries = 4
 	// leastWork stands in for a smaller time, of which a ratio would be mostly noise.
@@ -101,31 +104,36 @@ var growthJobs = []growthJob{
 }
 
 // BenchmarkGrowth runs each command on a log of each shape, and on one ten times
-// as large. It fails where the processor time grows over twelve times. doc/growth.md has the figures.
+// as large. It fails where the processor time grows over twelve times. doc/performance.md has the figures.
 func BenchmarkGrowth(b *testing.B) {
 	command := filepath.Join(b.TempDir(), "scorebook")
 	must(exec.CommandContext(b.Context(), "go", "build", "-o", command, ".").Output())
-	measure := func(name string, fill func(*testing.B, growthLog, int), jobs []growthJob) {
+	measure := func(name string, fill func(*testing.B, growthLog, int), jobs []growthJob, eachResult ...growthJob) {
 		b.Run(name, func(b *testing.B) {
 			small := growthLog{command, b.TempDir(), map[string]string{}}
 			large := growthLog{command, b.TempDir(), map[string]string{}}
 			fill(b, small, *growthRows)
 			fill(b, large, 10**growthRows)
 			for _, job := range jobs {
-				b.Run(job.name, func(b *testing.B) { measureGrowth(b, small, large, job.line) })
+				b.Run(job.name, func(b *testing.B) { measureGrowth(b, small, large, job.line, mostGrowth) })
+			}
+			for _, job := range eachResult {
+				b.Run(job.name, func(b *testing.B) { measureGrowth(b, small, large, job.line, mostGrowthOfAll) })
 			}
 		})
 	}
 	for _, shape := range growthShapes {
 		measure(shape.name, shape.fill, growthJobs)
 	}
+	measure("numbers", fillNumbers, numberJobs)
+	measure("season", fillSeason, seasonJobs, everyResultJobs...)
 	measure("days", fillDays, dayJobs)
 	measure("study", fillStudy, studyJobs)
 	measure("stamps", fillStamps, stampJobs)
 }
 
 // measureGrowth takes the least of the runs, since other work on the machine can only add to them.
-func measureGrowth(b *testing.B, small, large growthLog, line string) {
+func measureGrowth(b *testing.B, small, large growthLog, line string, most float64) {
 	startUp, less, more := patience, patience, patience
 	var peak int64
 	var growth float64
@@ -140,7 +148,7 @@ func measureGrowth(b *testing.B, small, large growthLog, line string) {
 	for b.Loop() {
 		runBoth()
 	}
-	for retry := 0; retry < mostRetries && growth > mostGrowth; retry++ {
+	for retry := 0; retry < mostRetries && growth > most; retry++ {
 		runBoth()
 	}
 	b.ReportMetric(0, "ns/op")
@@ -148,7 +156,7 @@ func measureGrowth(b *testing.B, small, large growthLog, line string) {
 	b.ReportMetric(more.Seconds(), "large-s")
 	b.ReportMetric(float64(peak)/1e6, "large-MB")
 	b.ReportMetric(growth, "times")
-	if growth > mostGrowth {
+	if growth > most {
 		b.Errorf("it grew %.1f times, from %.2f s to %.2f s and %d MB", growth, less.Seconds(), more.Seconds(), peak/1e6)
 	}
 }

@@ -13,12 +13,13 @@ type flagGroup string
 const (
 	commonGroup      flagGroup = "Flags" // every flag that is put in no other group
 	layoutGroup      flagGroup = "How the files are laid out"
+	hubGroup         flagGroup = "Forecast hubs"
 	spellingGroup    flagGroup = "How values are written"
 	revisionGroup    flagGroup = "Rows that differ from the store"
 	cohortGroup      flagGroup = "Which forecasts to take"
 	eligibilityGroup flagGroup = "Which forecasts can be scored"
 	crowdsGroup      flagGroup = "Aggregates and weights"
-	pinnedGroup      flagGroup = "Choices that were made earlier"
+	pinnedGroup      flagGroup = "Following a saved result or a plan"
 	modelGroup       flagGroup = "How the model is asked"
 	limitGroup       flagGroup = "Limits"
 	sourceGroup      flagGroup = "Sources"
@@ -27,7 +28,7 @@ const (
 
 // flagGroups is the order of the groups in every command's help.
 var flagGroups = []flagGroup{
-	commonGroup, layoutGroup, spellingGroup, revisionGroup, cohortGroup, eligibilityGroup,
+	commonGroup, layoutGroup, hubGroup, spellingGroup, revisionGroup, cohortGroup, eligibilityGroup,
 	crowdsGroup, pinnedGroup, modelGroup, limitGroup, sourceGroup, rankingGroup,
 }
 

@@ -36,7 +36,7 @@ func helpOf(t *testing.T, command string) (titles []string, flags map[string][]s
 func TestTheHelpShowsTheCommonFlagsFirst(t *testing.T) {
 	titles, flags := helpOf(t, "evaluate")
 	wantTitles := []string{"Flags", "Which forecasts to take", "Which forecasts can be scored",
-		"Aggregates and weights", "Choices that were made earlier", "Global Flags"}
+		"Aggregates and weights", "Following a saved result or a plan", "Global Flags"}
 	if !slices.Equal(titles, wantTitles) {
 		t.Errorf("the titles are %q, want %q", titles, wantTitles)
 	}

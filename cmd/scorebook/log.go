@@ -12,6 +12,8 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/scorebook/scorebook/internal/imported"
+	"github.com/scorebook/scorebook/internal/words"
 	"github.com/scorebook/scorebook/store"
 	"github.com/scorebook/scorebook/store/record"
 )
@@ -23,11 +25,18 @@ type listed struct {
 	Recorded time.Time     `json:"recorded"`
 	Kind     record.Kind   `json:"kind"`
 	Record   record.Record `json:"record"`
+	// Sources are given only by show.
+	Sources imported.Sources `json:"sources,omitzero"`
 }
 
-func list(entry store.Entry) (listed, error) {
-	r, err := entry.Record()
-	return listed{entry.Position, entry.ID, entry.Recorded, entry.Kind(), r}, err
+func list(entry store.Entry, r record.Record) listed {
+	return listed{Position: entry.Position, ID: entry.ID, Recorded: entry.Recorded, Kind: entry.Kind(), Record: r}
+}
+
+func (p *printer) record(r record.Record) {
+	var text strings.Builder
+	_ = writeJSON(&text, r) // It was just decoded.
+	p.lines(strings.TrimSpace(text.String()))
 }
 
 func (a *app) show() *cobra.Command {
@@ -42,30 +51,48 @@ func (a *app) show() *cobra.Command {
 				if err != nil {
 					return err
 				}
+				sources, err := imported.ReadSources(ctx, log)
+				if err != nil {
+					return err
+				}
 				var shown struct {
 					listed
 					Chain []listed `json:"chain"`
 				}
 				for _, entry := range entries {
-					l, err := list(entry)
+					r, err := entry.Record()
 					if err != nil {
 						return err
 					}
+					l := list(entry, r)
+					if entry.Kind() != record.KindDocument {
+						l.Sources = sources.Of(entry.ID, entry.Recorded)
+					}
 					shown.Chain = append(shown.Chain, l)
-					if l.ID == id {
+					if entry.ID == id {
 						shown.listed = l
 					}
 				}
 				return a.emit(shown, func(p *printer) {
 					for _, l := range shown.Chain {
-						var text strings.Builder
-						_ = writeJSON(&text, l.Record) // it was just decoded
 						p.line("%v %s, at position %d, recorded %v", l.Kind, l.ID, l.Position, record.At(l.Recorded))
-						p.lines(text.String())
+						p.sources(l.Sources)
+						p.record(l.Record)
+						p.line("")
 					}
 				})
 			})
 		})
+}
+
+func (p *printer) sources(s imported.Sources) {
+	firstFew(p, s.Files, func(f imported.File) { p.line("imported from %s (%.12s)", f.Name, f.Digest) })
+	if !s.Vintage.IsZero() {
+		p.line("as of the vintage %v", s.Vintage)
+	}
+	if !s.Date.IsZero() {
+		p.line("published by its source on %v", s.Date)
+	}
 }
 
 func (a *app) log() *cobra.Command {
@@ -98,7 +125,7 @@ func (a *app) log() *cobra.Command {
 	flags.StringVar(&filter.Forecaster, "forecaster", "", "list only this forecaster's forecasts and their corrections, by `NAME`")
 	flags.Int64Var(&filter.From, "from", 0, "start at this `POSITION`")
 	flags.Int64Var(&limit, "limit", 0, "stop after `N` records")
-	flags.BoolVar(&writes, "writes", false, "list the writes in place of the records")
+	flags.BoolVar(&writes, "writes", false, "list each import or other write, with the number of its records")
 	for _, name := range []string{"kind", "question", "forecaster", "from", "limit"} {
 		c.MarkFlagsMutuallyExclusive("writes", name)
 	}
@@ -107,6 +134,9 @@ func (a *app) log() *cobra.Command {
 
 // printLog streams, where emit would hold the whole log. A limit of zero is none.
 func (a *app) printLog(records iter.Seq2[store.Listed, error], limit int64) error {
+	if a.reply != nil {
+		return a.reply.takeLog(records, limit)
+	}
 	p := printer{out: bufio.NewWriter(a.stdout)}
 	a.emitted = true
 	separator := "["
@@ -119,7 +149,7 @@ func (a *app) printLog(records iter.Seq2[store.Listed, error], limit int64) erro
 		}
 		entry := l.Entry
 		if a.json {
-			text, _ := json.Marshal(listed{entry.Position, entry.ID, entry.Recorded, entry.Kind(), l.Record}) // It was just decoded.
+			text, _ := json.Marshal(list(entry, l.Record)) // It was just decoded.
 			_, _ = fmt.Fprintf(p.out, "%s\n  %s", separator, text)
 			separator = ","
 		} else {
@@ -154,7 +184,7 @@ func describe(r record.Record, question string) string {
 	case record.Document:
 		return r.Type + " " + r.Key
 	case record.Result:
-		return fmt.Sprintf("%s of the first %s", r.Method, plural(r.Prefix.Size, "record"))
+		return fmt.Sprintf("%s of the first %s", r.Method, words.Plural(r.Prefix.Size, "record"))
 	case record.Block:
 		return fmt.Sprintf("rows from position %d", r.First)
 	}

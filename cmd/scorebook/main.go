@@ -12,13 +12,14 @@ import (
 	"io"
 	"os"
 	"os/signal"
-	"runtime/debug"
 	"syscall"
 	"time"
 	_ "time/tzdata" // for --zone, on systems that have no zones
 
 	"github.com/spf13/cobra"
 
+	"github.com/scorebook/scorebook/internal/release"
+	"github.com/scorebook/scorebook/reproduce"
 	"github.com/scorebook/scorebook/store/ingest"
 )
 
@@ -53,10 +54,16 @@ func misuse(format string, args ...any) error {
 
 func run(ctx context.Context, args []string, stdin io.Reader, stdout, stderr io.Writer) status {
 	a := &app{stdin: stdin, stdout: stdout, stderr: stderr}
-	root := a.root()
+	if len(args) == 1 && args[0] == pythonMode {
+		return a.answerPython(ctx)
+	}
+	return a.execute(ctx, a.root(), args)
+}
+
+func (a *app) execute(ctx context.Context, root *cobra.Command, args []string) status {
 	root.SetArgs(args)
-	root.SetOut(stdout)
-	root.SetErr(stderr)
+	root.SetOut(a.stdout)
+	root.SetErr(a.stderr)
 	command, err := root.ExecuteContextC(a.withProgress(ctx))
 	if err == nil {
 		return success
@@ -73,11 +80,13 @@ func run(ctx context.Context, args []string, stdin io.Reader, stdout, stderr io.
 	code := refused
 	if given, ok := errors.AsType[statusError](err); ok {
 		code = given.status
+	} else if failure, ok := errors.AsType[*reproduce.Error](err); ok {
+		code = statusOf(failure.Finding)
 	} else if !a.started || errors.Is(err, ingest.ErrOptions) {
 		code = misused
 	}
 	a.fail(err)
-	if code == misused {
+	if code == misused && a.reply == nil {
 		a.warn("See '%s --help'.", command.CommandPath())
 	}
 	return code
@@ -87,18 +96,20 @@ func (a *app) root() *cobra.Command {
 	cobra.EnableCommandSorting = false
 	root := &cobra.Command{
 		Use:   "scorebook",
-		Short: "Keep forecasts in an append-only log, and score them so that anyone can check the score",
+		Short: "Score forecasts so that anyone can recheck the result",
 		Example: `  scorebook score forecasts.csv
   scorebook import forecasts.csv outcomes.csv && scorebook evaluate --lenient --save
   scorebook verify && scorebook reproduce --all`,
-		Version:       version(),
+		Version:       release.Current().String(),
 		SilenceErrors: true,
 		SilenceUsage:  true,
 	}
+	explain(root, `Questions, forecasts, outcomes and corrections go into a log, which is only ever added to.
+The log is kept in one file, called the store. To try it on a table of your own, start with 'score'.`)
 	showFlagsInGroups(root)
 	flags := root.PersistentFlags()
 	flags.StringVar(&a.storeFlag, "store", "", "the store `FILE` (default $SCOREBOOK_STORE, then scorebook.book)")
-	flags.Func("wait", "wait this `DURATION` for another process to let go of the store (default 3s)", func(text string) (err error) {
+	flags.Func("wait", "if another process is using the store, wait this `DURATION` for it (default 3s)", func(text string) (err error) {
 		a.wait, err = time.ParseDuration(text)
 		if err != nil || a.wait < 0 {
 			return errors.New("want a duration like 30s or 5m")
@@ -117,13 +128,6 @@ func (a *app) root() *cobra.Command {
 	group("Record and score", a.score(), a.importFiles(), a.evaluate(), a.correct(), a.show(), a.log(), a.fork())
 	group("Draw conclusions", a.conclusions()...)
 	group("Run forecasters and tournaments", a.study(), a.serve(), a.benchmark())
-	group("Check, and let others check", a.results(), a.publish(), a.verify(), a.reproduce(), a.diff(), a.export(), a.restore(), a.checkpoint(), a.prove(), a.stamp())
+	group("Check, and let others check", a.results(), a.refresh(), a.publish(), a.verify(), a.reproduce(), a.diff(), a.export(), a.restore(), a.checkpoint(), a.prove(), a.stamp())
 	return root
-}
-
-func version() string {
-	if info, ok := debug.ReadBuildInfo(); ok && info.Main.Version != "" {
-		return info.Main.Version
-	}
-	return "(devel)"
 }

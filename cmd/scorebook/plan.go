@@ -9,18 +9,19 @@ import (
 
 	"github.com/scorebook/scorebook/eval/analysis"
 	"github.com/scorebook/scorebook/eval/plan"
+	"github.com/scorebook/scorebook/internal/words"
 	"github.com/scorebook/scorebook/store"
 )
 
 func (a *app) plan() *cobra.Command {
-	return parent("plan", "Fix an analysis before its outcomes, so that its result is confirmatory",
+	return parent("plan", "Preregister an analysis before its outcomes are known, so that its result is confirmatory",
 		`  scorebook plan register spring.yaml
   scorebook compare --plan spring --save`,
 		a.planRegister(), a.planList())
 }
 
 func (a *app) planRegister() *cobra.Command {
-	return a.command("register FILE", "Append a plan; it cannot be changed afterwards",
+	return a.command("register FILE", "Add a plan to the log; it cannot be changed afterwards",
 		"  scorebook plan register spring.yaml", cobra.ExactArgs(1), func(ctx context.Context, args []string) error {
 			proposed, err := plan.Read(args[0])
 			if err != nil {
@@ -31,11 +32,12 @@ func (a *app) planRegister() *cobra.Command {
 				if err != nil {
 					return err
 				}
-				e := evaluation{planName: registered.Name}
-				if err := e.load(ctx, book); err != nil {
+				request, err := registered.Request(now())
+				if err != nil {
 					return err
 				}
-				today, err := analysis.Run(ctx, e.report, analysis.SummarySpec{Grouping: e.grouping})
+				request.Analysis = analysis.SummarySpec(request.View())
+				today, err := request.Run(ctx, book.Snapshot())
 				if err != nil {
 					return err
 				}
@@ -55,7 +57,7 @@ func (a *app) planList() *cobra.Command {
 			return listFromLog(ctx, a, read, "plan", "plan, id, registered, forecasters, rule, pick, look", func(p analysis.RegisteredPlan) []any {
 				look := "after " + p.Look.Date.String()
 				if p.Look.Date.IsZero() {
-					look = "at " + plural(p.Look.Resolved, "resolved question")
+					look = "at " + words.Plural(p.Look.Resolved, "resolved question")
 				}
 				return []any{p.Name, p.ID.Short(), p.Recorded.Format(time.RFC3339), strings.Join(p.Forecasters, " "), p.Rule, p.Pick, look}
 			})

@@ -23,6 +23,9 @@ func (a *app) emit(value any, text func(*printer)) error {
 		return nil
 	}
 	a.emitted = true
+	if a.reply != nil {
+		return a.reply.take(value, text)
+	}
 	if a.json {
 		return writeJSON(a.stdout, value)
 	}
@@ -32,9 +35,6 @@ func (a *app) emit(value any, text func(*printer)) error {
 }
 
 func writeJSON(w io.Writer, value any) error {
-	if long, ok := value.(lists); ok {
-		return long.writeJSON(w)
-	}
 	encoder := json.NewEncoder(w)
 	encoder.SetEscapeHTML(false)
 	encoder.SetIndent("", "  ")
@@ -43,11 +43,19 @@ func writeJSON(w io.Writer, value any) error {
 
 // warn prints a line on standard error, where a failure to print has nowhere to go.
 func (a *app) warn(format string, args ...any) {
+	if a.reply != nil {
+		a.reply.remark(fmt.Sprintf(format, args...))
+		return
+	}
 	a.bar.clear()
 	_, _ = fmt.Fprintln(a.stderr, visible(fmt.Sprintf(format, args...), "\n"))
 }
 
 func (a *app) fail(err error) {
+	if a.reply != nil {
+		a.reply.fail(err)
+		return
+	}
 	a.warn("scorebook: %v", err)
 	if a.json && a.started {
 		failure := map[string]any{"error": err.Error()}
@@ -151,11 +159,4 @@ func firstFew[T any](p *printer, items []T, print func(T)) {
 	if len(items) > roomInList {
 		p.line("  and %d more: --json lists them", len(items)-roomInList)
 	}
-}
-
-func plural[N int | int64](n N, noun string) string {
-	if n == 1 {
-		return "1 " + noun
-	}
-	return fmt.Sprintf("%d %ss", n, noun)
 }

@@ -4,12 +4,13 @@ import (
 	"cmp"
 	"context"
 	"encoding/json"
+	"errors"
 	"fmt"
 	"io"
-	"strings"
 
 	"github.com/spf13/cobra"
 
+	"github.com/scorebook/scorebook/internal/words"
 	"github.com/scorebook/scorebook/store"
 	"github.com/scorebook/scorebook/store/proof"
 	"github.com/scorebook/scorebook/store/record"
@@ -42,7 +43,7 @@ func (a *app) prove() *cobra.Command {
 					return err
 				}
 				return a.emit(map[string]any{"file": output, "size": log.Size()}, func(p *printer) {
-					p.line("wrote %s, a proof for the checkpoint of %s", output, plural(log.Size(), "record"))
+					p.line("wrote %s, a proof for the checkpoint of %s", output, words.Plural(log.Size(), "record"))
 				})
 			})
 		})
@@ -83,8 +84,12 @@ func (a *app) checkProof() *cobra.Command {
 				return err
 			}
 			var receipt proof.Receipt
-			if json.Unmarshal(text, &receipt) == nil && from == "" {
-				return a.checkReceipt(receipt, keys, cmp.Or(checkpoint, args[0]))
+			isReceipt := json.Unmarshal(text, &receipt) == nil && from == ""
+			if isReceipt && checkpoint == "" && len(keys) == 0 {
+				return checkReceiptAlone(receipt)
+			}
+			if isReceipt {
+				checkpoint = cmp.Or(checkpoint, args[0])
 			}
 			if checkpoint == "" {
 				return misuse("a proof needs --checkpoint FILE, unless it is a receipt and has no --from")
@@ -97,10 +102,20 @@ func (a *app) checkProof() *cobra.Command {
 			if err != nil {
 				return err
 			}
-			if from != "" {
+			switch {
+			case from != "":
 				return a.checkConsistency(text, prefixes[1], prefixes[0])
+			case isReceipt: // It is held to its own checkpoint, as well as to any that was given.
+				_, err = receipt.Check()
+			default:
+				if err := json.Unmarshal(text, &receipt.Proof); err != nil {
+					return fmt.Errorf("not a proof of one record (a proof that the log only grew needs --from): %w", err)
+				}
 			}
-			return a.checkInclusion(text, prefixes[0])
+			if err := cmp.Or(err, receipt.Proof.Check(prefixes[0])); err != nil {
+				return err
+			}
+			return a.showIncluded(receipt.Proof, receipt.Asked())
 		})
 	c.Flags().StringVar(&checkpoint, "checkpoint", "", "the `FILE` with the checkpoint that the proof is for")
 	c.Flags().StringVar(&from, "from", "", "the `FILE` with the older checkpoint, for a proof that the log only grew")
@@ -108,39 +123,23 @@ func (a *app) checkProof() *cobra.Command {
 	return c
 }
 
-func (a *app) checkInclusion(text []byte, log record.Prefix) error {
-	var inclusion proof.Inclusion
-	if err := json.Unmarshal(text, &inclusion); err != nil {
-		return fmt.Errorf("not a proof of one record (a proof that the log only grew needs --from): %w", err)
-	}
-	return a.showIncluded(inclusion, log, record.Question{})
-}
-
-// checkReceipt holds a receipt to its own checkpoint, and to the one at path, which may be the same.
-func (a *app) checkReceipt(receipt proof.Receipt, keys keyFiles, path string) error {
-	prefixes, err := a.readCheckpoints(keys, path)
-	if err != nil {
-		return err
-	}
+// checkReceiptAlone can find a receipt false, but never valid: anyone can make one that agrees with itself.
+func checkReceiptAlone(receipt proof.Receipt) error {
 	if _, err := receipt.Check(); err != nil {
 		return err
 	}
-	return a.showIncluded(receipt.Proof, prefixes[0], receipt.Asked())
+	return statusError{errors.New("the receipt agrees with itself, but anyone could have made it: " +
+		"give the operator's key with --public-key, or a checkpoint that you trust with --checkpoint"), unavailable}
 }
 
-func (a *app) showIncluded(inclusion proof.Inclusion, log record.Prefix, asked record.Question) error {
-	if err := inclusion.Check(log); err != nil {
-		return err
-	}
+func (a *app) showIncluded(inclusion proof.Inclusion, asked record.Question) error {
 	r := inclusion.Record
 	return a.emit(map[string]any{"valid": true, "id": r.ID(), "position": inclusion.Position, "record": r}, func(p *printer) {
-		var shown strings.Builder
-		_ = writeJSON(&shown, r) // it was just decoded
-		p.line("valid: the log holds %v %s at position %d of %d", r.Kind(), r.ID().Short(), inclusion.Position, log.Size)
+		p.line("valid: the log holds %v %s at position %d of %d", r.Kind(), r.ID().Short(), inclusion.Position, inclusion.Size)
 		if asked.Key != "" {
 			p.line("it was recorded at %v, on %s: %s", record.At(inclusion.Recorded), asked.Key, asked.Text)
 		}
-		p.lines(strings.TrimSpace(shown.String()))
+		p.record(r)
 	})
 }
 
@@ -153,6 +152,6 @@ func (a *app) checkConsistency(text []byte, older, newer record.Prefix) error {
 		return err
 	}
 	return a.emit(map[string]any{"valid": true}, func(p *printer) {
-		p.line("valid: the log only grew from %d to %s", older.Size, plural(newer.Size, "record"))
+		p.line("valid: the log only grew from %d to %s", older.Size, words.Plural(newer.Size, "record"))
 	})
 }

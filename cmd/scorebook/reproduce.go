@@ -6,17 +6,23 @@ import (
 	"errors"
 	"fmt"
 	"os"
+	"path/filepath"
+	"slices"
 	"strings"
 
 	"github.com/spf13/cobra"
 
 	"github.com/scorebook/scorebook/eval"
 	"github.com/scorebook/scorebook/eval/publish"
+	"github.com/scorebook/scorebook/eval/publish/folder"
 	"github.com/scorebook/scorebook/eval/render"
+	"github.com/scorebook/scorebook/internal/words"
 	"github.com/scorebook/scorebook/reproduce"
 	"github.com/scorebook/scorebook/store"
 	"github.com/scorebook/scorebook/store/record"
 )
+
+var errPartOfFolder = misuse("a published folder is checked as a whole: give --all")
 
 func (a *app) reproduce() *cobra.Command {
 	var all bool
@@ -31,13 +37,13 @@ func (a *app) reproduce() *cobra.Command {
 			if len(args) == 0 || len(args) > 2 {
 				return misuse("give a result's ID or --all, and then a file if it is not the store")
 			}
-			if info, err := os.Stat(args[0]); err == nil && info.IsDir() && len(args) == 1 && a.requireStore() != nil {
-				return misuse("a published folder is checked as a whole: give --all")
+			if len(args) == 1 && isPublished(args[0]) && a.requireStore() != nil {
+				return errPartOfFolder
 			}
 			a.takeStoreFrom(args[1:])
 			if info, err := os.Stat(a.storePath()); err == nil && info.IsDir() {
 				if !all {
-					return misuse("a published folder is checked as a whole: give --all")
+					return errPartOfFolder
 				}
 				return a.checkFolder(ctx, a.storePath())
 			}
@@ -45,25 +51,89 @@ func (a *app) reproduce() *cobra.Command {
 				if !all {
 					return a.reproduceOne(ctx, log, args[0])
 				}
-				findings, err := reproduce.All(ctx, log)
-				if err != nil {
-					return err
-				}
-				if len(findings) == 0 {
-					a.warn("note: no result has been saved: evaluate --save saves one")
-					return cmp.Or[error](a.emit(findings, func(*printer) {}), unavailable) // nothing checked is no pass
-				}
-				return a.reportFindings(findings, findings, log)
+				return a.reproduceAll(ctx, log)
 			})
 		})
+	explain(c, `Each result is a match, a mismatch, or unavailable if this release cannot compute it.
+The exit status is 0 if all match, 1 if any is a mismatch, and otherwise 3.`)
 	c.Flags().BoolVar(&all, "all", false, "reproduce every saved result")
+	c.Flags().StringVar(&a.roots, "roots", "", "also check who signed the log's time-stamps, against the root certificates in this PEM `FILE`")
 	return c
+}
+
+// A listedFinding is a finding as --json gives it.
+type listedFinding struct {
+	ID    string   `json:"id"` // as it was given, if it was not found
+	Names []string `json:"names"`
+	reproduce.Finding
+	Unchecked []string `json:"unchecked,omitempty"` // the other files of a folder
+}
+
+// listFindings gives each finding the names that now lead to its result.
+func listFindings(ctx context.Context, log store.Snapshot, findings []reproduce.Finding) []listedFinding {
+	named, _ := folder.Named(ctx, log) // A log that is too damaged to give names still has findings.
+	names := folder.NamesByResult(named)
+	listed := make([]listedFinding, len(findings))
+	for i, f := range findings {
+		listed[i] = listedFinding{ID: f.ID.String(), Names: append([]string{}, names[f.ID]...), Finding: f}
+	}
+	return listed
+}
+
+// A shownFinding is a finding with the start of the table that it has checked.
+type shownFinding struct {
+	reproduce.Finding
+	lines []string
+}
+
+func (a *app) withTable(f reproduce.Finding) shownFinding {
+	result := f.Result
+	f.Result = nil
+	if result == nil || a.json {
+		return shownFinding{Finding: f}
+	}
+	t, _ := render.TableOf(result) // It was saved, so it has a record.
+	return shownFinding{f, startOf(t, f.ID)}
+}
+
+func startOf(t render.Table, id record.ID) []string {
+	var text strings.Builder
+	_ = t.Write(&text, render.TextTable) // A builder takes anything.
+	lines := strings.Split(strings.TrimSuffix(t.Title+"\n"+text.String(), "\n"), "\n")
+	if len(lines) > roomInList {
+		return append(lines[:roomInList:roomInList], fmt.Sprintf("and %d more: 'show %s' has them all", len(lines)-roomInList, id.Short()))
+	}
+	return lines
+}
+
+func (a *app) reproduceAll(ctx context.Context, log store.Snapshot) error {
+	findings := []shownFinding{}
+	for f, err := range (reproduce.Checker{}).Each(ctx, log) {
+		if err != nil {
+			return err
+		}
+		findings = append(findings, a.withTable(f))
+	}
+	if len(findings) == 0 {
+		a.warn("note: no result has been saved: 'evaluate --save' saves one")
+		return cmp.Or[error](a.emit([]listedFinding{}, func(*printer) {}), unavailable) // nothing checked is no pass
+	}
+	stamps, err := a.stampFindings(ctx, log)
+	if err != nil {
+		return err
+	}
+	for _, f := range stamps {
+		findings = append(findings, shownFinding{Finding: f})
+	}
+	return a.reportFindings(listFindings(ctx, log, plainFindings(findings)), findings)
 }
 
 func (a *app) reproduceOne(ctx context.Context, log store.Snapshot, digits string) error {
 	id, err := log.Find(digits)
 	finding := reproduce.Finding{Status: reproduce.Unavailable}
 	switch {
+	case err != nil && isPublished(digits):
+		return errPartOfFolder
 	case errors.Is(err, store.ErrNotFound):
 		finding.Reason, finding.Detail = reproduce.ResultNotFound, err.Error()
 	case errors.Is(err, store.ErrDamaged):
@@ -76,16 +146,23 @@ func (a *app) reproduceOne(ctx context.Context, log store.Snapshot, digits strin
 		}
 		digits = id.String()
 	}
-	type named struct {
-		ID string `json:"id"` // as it was given, if it was not found
-		reproduce.Finding
+	stamps, err := a.stampFindings(ctx, log)
+	if err != nil {
+		return err
 	}
-	return a.reportFindings([]named{{digits, finding}}, []reproduce.Finding{finding}, log)
+	shown := []shownFinding{a.withTable(finding)}
+	for _, f := range stamps {
+		shown = append(shown, shownFinding{Finding: f})
+	}
+	listed := listFindings(ctx, log, plainFindings(shown))
+	listed[0].ID = digits
+	return a.reportFindings(listed, shown)
 }
 
 // checkFolder reports on a folder's files as one more finding, or one for each problem.
-func (a *app) checkFolder(ctx context.Context, folder string) error {
-	checked, err := publish.Check(ctx, folder)
+func (a *app) checkFolder(ctx context.Context, dir string) error {
+	collectSooner()
+	checked, err := publish.Check(ctx, dir)
 	if errors.Is(err, record.ErrNewerVersion) {
 		return statusError{err, unavailable}
 	}
@@ -93,45 +170,48 @@ func (a *app) checkFolder(ctx context.Context, folder string) error {
 		return err
 	}
 	defer checked.Close()
-	findings := checked.Results
-	for _, problem := range checked.Problems {
-		findings = append(findings, reproduce.Finding{Method: "folder", Status: reproduce.Mismatch, Detail: problem})
-	}
-	if len(checked.Problems) == 0 {
-		detail := fmt.Sprintf("the log is intact, and all %d files of text are what it gives", checked.Files)
-		findings = append(findings, reproduce.Finding{Method: "folder", Status: reproduce.Match, Detail: detail})
-	}
-	listings, err := reproduce.List(ctx, checked.Log())
+	stamps, err := a.stampFindings(ctx, checked.Log())
 	if err != nil {
 		return err
 	}
-	return cmp.Or[error](a.emit(findings, func(p *printer) { p.folder(findings, listings, checked.Log()) }), statusOf(findings...))
+	findings := slices.Concat(stamps, checked.Findings())
+	listed := listFindings(ctx, checked.Log(), findings)
+	listed[len(listed)-1].Unchecked = checked.Skipped
+	return cmp.Or[error](a.emit(listed, func(p *printer) { p.folder(findings, checked) }), statusOf(findings...))
 }
 
 // folder prints the results that a paper names, and of the others only those that do not match.
-func (p *printer) folder(findings []reproduce.Finding, listings []reproduce.Listing, log store.Snapshot) {
-	names := map[record.ID][]string{}
-	var stale []string
-	for _, l := range listings {
-		names[l.ID] = l.Names
-		if l.Stale {
-			stale = append(stale, l.Names...)
-		}
-	}
+func (p *printer) folder(findings []reproduce.Finding, checked *publish.Checked) {
 	others := 0
 	for _, f := range findings {
-		if len(names[f.ID]) > 0 {
-			p.line("%s:", strings.Join(names[f.ID], ", "))
-		} else if f.Status == reproduce.Match && !f.ID.IsZero() {
+		switch names := checked.Names[f.ID]; {
+		case len(names) > 0:
+			p.line("%s:", strings.Join(names, ", "))
+			shown := shownFinding{Finding: f}
+			if t, isDrawn := checked.Tables[f.ID]; isDrawn {
+				shown.lines = startOf(t, f.ID)
+			}
+			p.finding(shown)
+		case f.Status == reproduce.Match && !f.ID.IsZero() && f.Detail == "":
 			others++
-			continue
+		default:
+			p.finding(shownFinding{Finding: f})
 		}
-		p.finding(f)
-		p.figures(log, f)
 	}
-	p.line("results with no name that match too: %d; 'results' lists them", others)
-	if len(stale) > 0 {
-		p.line("the log has been corrected since %s: erratum.md says what would change", strings.Join(stale, ", "))
+	p.line("other results that match, which have no name: %d ('results' lists them)", others)
+	if len(checked.Stale) > 0 {
+		p.line("the log now gives other figures for %s: erratum.md says what would change", strings.Join(checked.Stale, ", "))
+	}
+	if since := checked.Manifest.Since; since.Size > 0 {
+		p.line("according to its authors, this replaces a publication made when the log had %s; if you have that one, 'verify --checkpoint' checks it", words.Plural(since.Size, "record"))
+	} else if checked.Manifest.Files != nil {
+		p.line("according to its authors, this is the first publication of these results")
+	}
+	if len(checked.Skipped) > 0 {
+		p.line("not checked: %s", words.Plural(len(checked.Skipped), "file"))
+	}
+	for _, name := range checked.Skipped {
+		p.line("  %s", name)
 	}
 }
 
@@ -147,22 +227,28 @@ func statusOf(findings ...reproduce.Finding) (worst status) {
 	return worst
 }
 
-func (a *app) reportFindings(value any, findings []reproduce.Finding, log store.Snapshot) error {
-	return cmp.Or[error](a.emit(value, func(p *printer) {
-		for _, f := range findings {
-			p.finding(f)
-			p.figures(log, f)
-		}
-	}), statusOf(findings...))
+func plainFindings(shown []shownFinding) (findings []reproduce.Finding) {
+	for _, f := range shown {
+		findings = append(findings, f.Finding)
+	}
+	return findings
 }
 
-func (p *printer) finding(f reproduce.Finding) {
+func (a *app) reportFindings(listed []listedFinding, shown []shownFinding) error {
+	return cmp.Or[error](a.emit(listed, func(p *printer) {
+		for _, f := range shown {
+			p.finding(f)
+		}
+	}), statusOf(plainFindings(shown)...))
+}
+
+func (p *printer) finding(f shownFinding) {
 	name, note := f.ID.Short(), string(f.Reason)
 	if f.ID.IsZero() {
 		name = "-"
 	}
 	if f.InputsAfter > 0 && f.Reason == "" {
-		note = "since then: " + plural(f.InputsAfter, "input") + ", " + plural(f.CorrectionsAfter, "correction") + " among them"
+		note = "since then: " + words.Plural(f.InputsAfter, "input") + ", " + words.Plural(f.CorrectionsAfter, "correction") + " among them"
 	}
 	p.line("%s", strings.TrimSpace(fmt.Sprintf("%-12s  %-14s  %-11s  %s", name, f.Method, f.Status, note)))
 	if f.Detail != "" {
@@ -174,23 +260,8 @@ func (p *printer) finding(f reproduce.Finding) {
 	firstFew(p, f.Rows, func(d reproduce.RowDifference) {
 		p.line("  row %d: saved %s, computed %s", cmp.Or(d.Saved, d.Computed).Position, describeRetained(d.Saved), describeRetained(d.Computed))
 	})
-}
-
-// figures prints the first of those that a finding has checked. A ranking has a command of its own.
-func (p *printer) figures(log store.Snapshot, f reproduce.Finding) {
-	if f.Status != reproduce.Match || f.ID.IsZero() || strings.HasPrefix(f.Method, "ranking-") {
-		return
-	}
-	var text strings.Builder
-	if t, err := render.LoadTable(log, f.ID); err == nil && t.Write(&text, render.TextTable) == nil {
-		lines := strings.Split(strings.TrimSuffix(text.String(), "\n"), "\n")
-		p.line("  %s", t.Title)
-		for _, line := range lines[:min(len(lines), roomInList)] {
-			p.line("    %s", line)
-		}
-		if len(lines) > roomInList {
-			p.line("    and %d more: 'show %s' has them all", len(lines)-roomInList, f.ID.Short())
-		}
+	for _, line := range f.lines {
+		p.line("  %s", line)
 	}
 }
 
@@ -203,3 +274,5 @@ func describeRetained(row *eval.RetainedRow) string {
 	}
 	return fmt.Sprintf("%v (%v)", row.Status, row.Reasons)
 }
+
+func isPublished(dir string) bool { return fileSize(filepath.Join(dir, folder.LogFile)) > 0 }

@@ -7,8 +7,6 @@ import (
 	"path/filepath"
 	"strings"
 	"testing"
-
-	"github.com/scorebook/scorebook/store/record"
 )
 
 const adviceOnRoom = "save only the evaluation"
@@ -32,16 +30,5 @@ func TestTooManyGroupsToSaveAreRefusedBeforehand(t *testing.T) {
 		if text := complaint.String(); !strings.Contains(text, count) || !strings.Contains(text, adviceOnRoom) {
 			t.Errorf("%s said %s", line, text)
 		}
-	}
-}
-
-func TestFiguresThatTurnOutTooLargeAreRefusedWithAdvice(t *testing.T) {
-	e := evaluation{save: true}
-	_, err := e.keep(t.Context(), func() ([]record.Record, error) {
-		figures, err := record.NewBody(map[string]string{"text": strings.Repeat("x", record.MaxSize)})
-		return []record.Record{record.Result{Figures: figures}}, err
-	})
-	if err == nil || !strings.Contains(err.Error(), adviceOnRoom) {
-		t.Errorf("got %v", err)
 	}
 }

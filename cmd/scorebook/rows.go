@@ -12,15 +12,16 @@ import (
 
 	"github.com/scorebook/scorebook/eval/analysis"
 	"github.com/scorebook/scorebook/eval/render"
+	"github.com/scorebook/scorebook/store"
 )
 
 func (a *app) rows() *cobra.Command {
 	var (
-		e      evaluation
+		f      requestFlags
 		output string
 		format render.RowFormat
 	)
-	c := a.command("rows", "Write every row with its status, reasons, loss, and every field and tag",
+	c := a.command("rows", "Write a table with one row for each forecast: its score, or why it has none",
 		`  scorebook rows --lenient -o rows.parquet
   scorebook rows --format jsonl | grep excluded`,
 		cobra.NoArgs, func(ctx context.Context, _ []string) error {
@@ -31,31 +32,25 @@ func (a *app) rows() *cobra.Command {
 			if !slices.Contains([]render.RowFormat{render.CSV, render.JSONLines, render.Parquet}, format) {
 				return misuse("%q is not a format for rows: give --format csv, jsonl or parquet", format)
 			}
-			rows := productOutput(render.RowsProduct)
-			if err := a.checkOutput(output, rows); err != nil {
+			if err := a.checkOutput(output, rowsOutput); err != nil {
 				return err
 			}
-			return a.withReport(ctx, &e, func() error {
-				summary, err := analysis.Run(ctx, e.report, analysis.SummarySpec{Grouping: analysis.Grouping{Pick: e.grouping.Pick}})
-				if err != nil {
+			f.listsRows = true
+			return a.withResult(ctx, &f, analysis.SummarySpec{}, func(_ *store.Book, result *analysis.Result) error {
+				pick := render.WithPick(result.Request.View().Pick)
+				write := func(w io.Writer) error { return render.Rows(ctx, w, result.Report, format, pick) }
+				if err := a.writeFile(output, rowsOutput, write); err != nil {
 					return err
 				}
-				if err := e.keepReport(ctx); err != nil {
-					return err
-				}
-				write := func(w io.Writer) error { return render.RowsWithPick(ctx, w, e.report, format, e.grouping.Pick) }
-				if err := a.writeFile(output, rows, write); err != nil {
-					return err
-				}
-				return a.wrote(&e, output, summary.Basis)
+				return a.wrote(result, output)
 			})
 		})
 	c.Flags().StringVarP(&output, "output", "o", "-", "the `FILE` to write, or - for standard output")
 	stringFlag(c.Flags(), &format, "format", "the `FORMAT`: csv, jsonl or parquet (default: by the file's extension)")
 	a.forceFlag(c.Flags())
-	e.addFlags(c.Flags())
-	e.addCrowdFlags(c.Flags())
-	pickFlag(c.Flags(), &e.grouping.Pick)
-	e.addPlanFlag(c.Flags())
+	f.addFlags(c.Flags())
+	f.addCrowdFlags(c.Flags())
+	pickFlag(c.Flags(), &f.view.Pick)
+	f.addPlanFlag(c.Flags())
 	return c
 }

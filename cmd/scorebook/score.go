@@ -2,6 +2,7 @@ package main
 
 import (
 	"context"
+	"slices"
 
 	"github.com/spf13/cobra"
 
@@ -12,24 +13,25 @@ import (
 
 func (a *app) score() *cobra.Command {
 	var (
-		e      evaluation
+		f      requestFlags
 		opts   ingest.Options
-		spec   analysis.SummarySpec
 		strict bool
+		board  analysis.LeaderboardSpec
 	)
-	c := a.command("score FILE...", "Import, evaluate and summarise; keeps nothing unless --store is given",
+	c := a.command("score FILE...", "Score a table of forecasts, or rank a forecast hub, in one step",
 		`  scorebook score forecasts.csv
+  scorebook score flu-hub --times-from-git --min-share 0.5
   scorebook score games.csv --store games.book --column probability=prob1 --column outcome=won`,
 		cobra.MinimumNArgs(1), func(ctx context.Context, paths []string) error {
 			how := scratch
-			e.save = a.storeFlag != ""
-			e.lenient = e.lenient || (!strict && e.spec.Waive == 0)
+			f.save = a.storeFlag != ""
+			f.lenient = f.lenient || (!strict && f.spec.Waive == 0)
 			switch {
-			case e.name != "" && !e.save:
+			case f.name != "" && !f.save:
 				return misuse("--name needs --store, or there is nowhere to keep the result")
-			case a.json && e.table != "":
+			case a.flags.Changed("json") && f.table != "":
 				return misuse("give --table or --json, and not both")
-			case e.save:
+			case f.save:
 				how = creating
 			default:
 				a.warnOfUnused("without --store", "wait")
@@ -38,21 +40,36 @@ func (a *app) score() *cobra.Command {
 				if err != nil {
 					return err
 				}
-				if err := e.load(ctx, book); err != nil {
+				var spec analysis.Spec = analysis.SummarySpec{}
+				if account.Hubs > 0 && f.view.Unit != analysis.Pooled && !slices.Contains(f.view.Tags, analysis.ByLead) {
+					spec = board
+				} else {
+					a.warnOfUnused("unless a hub is ranked", "min-share")
+				}
+				result, err := a.ask(ctx, book, &f, spec)
+				if err != nil {
 					return err
 				}
-				return a.summarize(ctx, &e, spec, &account, opts)
+				type scored struct {
+					analysis.Overview
+					Leaderboard []analysis.Place `json:"leaderboard,omitempty"`
+					Import      ingest.Account   `json:"import"`
+				}
+				return a.emitResult(&f, result, scored{result.Overview(), result.Places, account}, func(p *printer) { p.account(account, opts) })
 			})
 		})
+	explain(c, `A table needs the columns question, forecaster, probability and outcome. If yours has other headers,
+the error says which flags would read it. Nothing is kept unless you give --store.`)
 	importFlags(c.Flags(), &opts)
-	e.addSpecFlags(c.Flags())
-	e.addCrowdFlags(c.Flags())
-	c.Flags().BoolVar(&strict, "strict", false, "exclude rows whose question or times cannot be checked")
-	c.Flags().BoolVar(&e.lenient, "lenient", false, "score such rows, as is the default unless --strict or --waive is given")
-	groupingFlags(c.Flags(), &e.grouping)
-	baselineFlag(c.Flags(), &spec.Baseline)
-	e.addNameFlag(c.Flags())
-	e.addTableFlag(c.Flags())
+	f.addSpecFlags(c.Flags())
+	f.addCrowdFlags(c.Flags())
+	c.Flags().BoolVar(&strict, "strict", false, "exclude forecasts that lack the times to show that they met their deadline")
+	c.Flags().BoolVar(&f.lenient, "lenient", false, "score such forecasts; this is the default, unless --strict or --waive is given")
+	groupingFlags(c.Flags(), &f.view.Grouping)
+	baselineFlag(c.Flags(), &f.view.Baseline)
+	minShareFlag(c.Flags(), &board.MinShare)
+	f.addNameFlag(c.Flags())
+	f.addTableFlag(c.Flags())
 	c.MarkFlagsMutuallyExclusive("strict", "lenient")
 	return c
 }

@@ -4,8 +4,6 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"fmt"
-	"net"
 	"os"
 	"slices"
 	"strings"
@@ -35,14 +33,14 @@ func (s *servedArm) addFlags(to *pflag.FlagSet) {
 	s.flags.StringVar(&s.model.KeyEnv, "key-env", "", "the environment `VARIABLE` that holds the provider's key")
 	asking := newFlagSet()
 	asking.BoolVar(&s.model.Search, "search", false, "let the model search the web (OpenRouter only)")
-	asking.BoolVar(&s.model.Harness, "harness", false, "ask in four steps: queries, a case for, a case against, a judge")
+	asking.BoolVar(&s.model.Harness, "harness", false, "make four calls: research queries, a case for, a case against, and a judge")
 	asking.BoolVar(&s.model.Plain, "plain", false, "leave out the field that turns OpenRouter's search off")
 	asking.IntVar(&s.model.MaxTokens, "max-tokens", 0, "let a reply have at most `N` tokens")
-	asking.Float64SliceVar(&s.calibration, "calibration", nil, "shrink answers by `BASE,SLOPE`, as study tune prints them")
+	asking.Float64SliceVar(&s.calibration, "calibration", nil, "move forecasts towards uniform by `BASE,SLOPE`, which 'study tune' fits")
 	asking.Lookup("calibration").DefValue = "" // The help would otherwise give an empty list as the default.
 	addGroup(s.flags, modelGroup, asking)
 	to.AddFlagSet(s.flags)
-	to.StringVar(&s.protocol, "protocol", "", "take the forecaster from the arm --name of this protocol `FILE`")
+	to.StringVar(&s.protocol, "protocol", "", "serve an arm of the protocol in this `FILE`; --name says which")
 	to.StringVar(&s.name, "name", "", "the forecaster's `NAME` in the log (default served)")
 }
 
@@ -68,7 +66,7 @@ func (s *servedArm) arm() (arm study.Arm, err error) {
 func (s *servedArm) fromProtocol() (arm study.Arm, err error) {
 	s.flags.VisitAll(func(f *pflag.Flag) {
 		if f.Changed {
-			err = misuse("--%s cannot go with --protocol, which holds the settings", f.Name)
+			err = misuse("--%s cannot go with --protocol, since the protocol holds the model's settings", f.Name)
 		}
 	})
 	if err != nil {
@@ -89,7 +87,8 @@ func (a *app) serve() *cobra.Command {
 	var choice servedArm
 	var server llm.Server
 	var address, tokenEnv string
-	c := a.command("serve", "Answer a Prophet Arena grader with a model's forecasts; --store logs them",
+	var isOpen bool
+	c := a.command("serve", "Serve a model's forecasts to Prophet Arena's grader, and log them if --store is given",
 		`  scorebook serve --model llama3.2 --url http://localhost:11434/v1 --store answers.book
   scorebook serve --protocol protocol.yaml --name harness --listen :8000 --token-env GRADER_TOKEN`,
 		cobra.NoArgs, func(ctx context.Context, _ []string) error {
@@ -104,44 +103,49 @@ func (a *app) serve() *cobra.Command {
 			if tokenEnv != "" && server.Token == "" {
 				return errors.New("the environment variable that --token-env names is not set")
 			}
+			if server.Token == "" && !isOpen {
+				if err := checkPrivate(address); err != nil {
+					return err
+				}
+			}
 			server.Name = arm.Name
-			return a.listenAndServe(ctx, server, address)
+			return a.serveForecasts(ctx, server, address)
 		})
 	flags := c.Flags()
 	choice.addFlags(flags)
 	flags.StringVar(&address, "listen", "127.0.0.1:8000", "the `ADDRESS` to listen on")
 	flags.StringVar(&tokenEnv, "token-env", "", "the environment `VARIABLE` that holds the bearer token which callers must send")
+	flags.BoolVar(&isOpen, "no-token", false, "serve a public address with no token, so that anyone who can reach it can spend your key")
+	c.MarkFlagsMutuallyExclusive("token-env", "no-token")
 	limits := newFlagSet()
-	limits.DurationVar(&server.Deadline, "deadline", 25*time.Second, "fall back to uniform after this `DURATION`")
+	limits.DurationVar(&server.Deadline, "deadline", 25*time.Second, "answer with a uniform forecast if the model takes longer than this `DURATION`")
 	limits.Int64Var(&server.MaxBody, "max-body", 1<<20, "read at most this many `BYTES` of a request")
 	limits.IntVar(&server.Concurrency, "concurrency", 8, "make at most `N` forecasts at once")
 	addGroup(flags, limitGroup, limits)
 	return c
 }
 
-func (a *app) listenAndServe(ctx context.Context, server llm.Server, address string) error {
-	if _, err := server.Handler(); err != nil {
-		return misuse("%w", err)
-	}
-	server.Warn = func(err error) { a.warn("%v", err) }
-	if a.storeFlag != "" {
-		if err := a.withBook(ctx, creating, func(*store.Book) error { return nil }); err != nil {
-			return err
-		}
-		server.Log = a.lender(defaultWait)
-	} else {
-		a.warnOfUnused("without --store", "wait")
-	}
-	listener, err := new(net.ListenConfig).Listen(ctx, "tcp", address)
-	if err != nil {
+// checkPrivate refuses an address that another machine could reach.
+func checkPrivate(address string) error {
+	if public, err := isPublic(address); !public {
 		return err
 	}
-	if at, ok := listener.Addr().(*net.TCPAddr); ok && !at.IP.IsLoopback() && server.Token == "" {
-		a.warn("warning: whoever can reach this address can spend your key: --token-env requires a token")
+	return misuse("anyone who can reach %s could spend your key: require a token with --token-env VARIABLE, or give --no-token if you mean it", address)
+}
+
+func (a *app) serveForecasts(ctx context.Context, server llm.Server, address string) error {
+	server.Warn = func(err error) { a.warn("%v", err) }
+	if a.storeFlag != "" {
+		server.Log = a.lender(time.Minute)
 	}
-	url := fmt.Sprintf("http://%v/predict", listener.Addr())
-	if err := a.emit(map[string]string{"url": url}, func(p *printer) { p.line("serving %s at %s", server.Name, url) }); err != nil {
-		return cmp.Or(err, listener.Close())
+	routes, err := server.Handler()
+	if err != nil {
+		return misuse("%w", err)
 	}
-	return server.Serve(ctx, listener)
+	if server.Log == nil {
+		a.warnOfUnused("without --store", "wait")
+	} else if err := a.withBook(ctx, creating, func(*store.Book) error { return nil }); err != nil {
+		return err
+	}
+	return a.listenAndServe(ctx, address, "/predict", routes, server.Deadline)
 }

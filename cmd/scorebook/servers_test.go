@@ -14,6 +14,7 @@ import (
 	"net/http"
 	"net/http/httptest"
 	"os"
+	"slices"
 	"strconv"
 	"sync/atomic"
 	"time"
@@ -29,22 +30,33 @@ func serveForScript(ts *testscript.TestScript, variable string, handler http.Han
 }
 
 // startAuthority stamps with the date that $TODAY had when it started.
-func startAuthority(ts *testscript.TestScript, _ bool, _ []string) {
-	root, handler := newAuthority(noonOf(ts.Getenv("TODAY")))
+func startAuthority(ts *testscript.TestScript, _ bool, args []string) {
+	root, handler := newAuthority(noonOf(ts.Getenv("TODAY")), slices.Contains(args, "self-signed"))
 	ts.Check(os.WriteFile(ts.MkAbs("root.pem"), root, 0o600))
 	serveForScript(ts, "TSA", handler)
 }
 
 // newAuthority returns the root certificate and the handler of an authority whose clock stands still.
-func newAuthority(today time.Time) ([]byte, http.HandlerFunc) {
+func newAuthority(today time.Time, isSelfSigned bool) ([]byte, http.HandlerFunc) {
 	key := must(ecdsa.GenerateKey(elliptic.P256(), rand.Reader))
 	onlyTimeStamps := must(asn1.Marshal([]asn1.ObjectIdentifier{{1, 3, 6, 1, 5, 5, 7, 3, 8}}))
 	template := &x509.Certificate{
 		SerialNumber: big.NewInt(1), Subject: pkix.Name{CommonName: "Authority"}, NotBefore: noonOf("2020-01-01"), NotAfter: noonOf("2200-01-01"),
 		ExtraExtensions: []pkix.Extension{{Id: asn1.ObjectIdentifier{2, 5, 29, 37}, Critical: true, Value: onlyTimeStamps}},
 	}
-	der := must(x509.CreateCertificate(rand.Reader, template, template, key.Public(), key))
-	root := pem.EncodeToMemory(&pem.Block{Type: "CERTIFICATE", Bytes: der})
+	issuer := template
+	if !isSelfSigned {
+		issuer = &x509.Certificate{
+			SerialNumber: big.NewInt(2), Subject: pkix.Name{CommonName: "Root"}, NotBefore: template.NotBefore, NotAfter: template.NotAfter,
+			IsCA: true, BasicConstraintsValid: true, KeyUsage: x509.KeyUsageCertSign,
+		}
+	}
+	der := must(x509.CreateCertificate(rand.Reader, template, issuer, key.Public(), key))
+	rootDER := der
+	if !isSelfSigned {
+		rootDER = must(x509.CreateCertificate(rand.Reader, issuer, issuer, key.Public(), key))
+	}
+	root := pem.EncodeToMemory(&pem.Block{Type: "CERTIFICATE", Bytes: rootDER})
 	return root, func(w http.ResponseWriter, r *http.Request) {
 		request := must(timestamp.ParseRequest(must(io.ReadAll(r.Body))))
 		token := timestamp.Timestamp{

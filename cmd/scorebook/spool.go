@@ -1,10 +1,11 @@
 package main
 
 import (
+	"bytes"
 	"context"
 	"io"
+	"math"
 	"os"
-	"sync"
 )
 
 // spoolMemory is how much a spool holds before it needs a file.
@@ -18,17 +19,13 @@ type spool struct {
 	held     []byte // until there is a file
 	file     *os.File
 
-	mu      sync.Mutex
-	changed *sync.Cond
-	size    int64 // of the file
-	ended   bool
-	err     error // of passing on
-	passed  chan struct{}
+	grown  chan struct{} // holds a token while the file has more to pass on
+	passed chan struct{} // closed when passing on has ended
+	err    error         // of passing on
 }
 
 func newSpool(to io.Writer) *spool {
-	s := &spool{to: to, passed: make(chan struct{})}
-	s.changed = sync.NewCond(&s.mu)
+	s := &spool{to: to, grown: make(chan struct{}, 1), passed: make(chan struct{})}
 	if file, isFile := to.(*os.File); isFile {
 		info, err := file.Stat()
 		s.isDirect = err == nil && info.Mode().IsRegular()
@@ -53,48 +50,32 @@ func (s *spool) Write(data []byte) (int, error) {
 		go s.passOn()
 	}
 	n, err := s.file.Write(data)
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	s.size += int64(n)
-	s.changed.Signal()
-	if s.err != nil {
+	select {
+	case <-s.passed:
 		return n, s.err
+	case s.grown <- struct{}{}:
+	default:
 	}
 	return n, err
 }
 
 func (s *spool) passOn() {
 	defer close(s.passed)
-	var err error
-	if len(s.held) > 0 {
-		_, err = s.to.Write(s.held)
-	}
-	for from := int64(0); ; {
-		s.mu.Lock()
-		s.err = err
-		for err == nil && from == s.size && !s.ended {
-			s.changed.Wait()
-		}
-		size := s.size
-		s.mu.Unlock()
-		if err != nil || from == size {
-			return
-		}
-		_, err = io.Copy(s.to, io.NewSectionReader(s.file, from, size-from))
-		from = size
+	_, s.err = io.Copy(s.to, bytes.NewReader(s.held))
+	rest := io.NewSectionReader(s.file, 0, math.MaxInt64) // After each end of the file, it goes on from there.
+	for isOpen := true; isOpen && s.err == nil; {
+		_, isOpen = <-s.grown
+		_, s.err = io.Copy(s.to, rest)
 	}
 }
 
 // drain waits until all has been passed on, or ctx ends while the reader is stalled.
 func (s *spool) drain(ctx context.Context) error {
-	s.mu.Lock()
-	s.ended = true
-	s.changed.Signal()
-	s.mu.Unlock()
 	if s.file == nil {
-		s.passOn()
-		return s.err
+		_, err := io.Copy(s.to, bytes.NewReader(s.held))
+		return err
 	}
+	close(s.grown)
 	defer os.Remove(s.file.Name())
 	defer s.file.Close()
 	select {

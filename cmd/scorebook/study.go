@@ -10,6 +10,7 @@ import (
 
 	"github.com/scorebook/scorebook/eval/llm"
 	"github.com/scorebook/scorebook/eval/study"
+	"github.com/scorebook/scorebook/internal/words"
 	"github.com/scorebook/scorebook/rules"
 	"github.com/scorebook/scorebook/store"
 )
@@ -22,7 +23,7 @@ func (a *app) study() *cobra.Command {
 }
 
 func (a *app) studyRegister() *cobra.Command {
-	return a.command("register FILE", "Append a protocol, with the questions that it selects; nothing is called",
+	return a.command("register FILE", "Add a protocol to the log, and fix its questions, without calling any forecaster",
 		"  scorebook study register protocol.yaml", cobra.ExactArgs(1), func(ctx context.Context, args []string) error {
 			protocol, err := study.ReadProtocol(args[0])
 			if err != nil {
@@ -39,7 +40,7 @@ func (a *app) studyRegister() *cobra.Command {
 }
 
 func (a *app) studyRun() *cobra.Command {
-	return a.command("run NAME", "Run a study's unfinished cells, until they are done or a stop rule applies",
+	return a.command("run NAME", "Put a study's questions to its forecasters, or resume a run that stopped",
 		"  scorebook study run pilot", cobra.ExactArgs(1), func(ctx context.Context, args []string) error {
 			if err := a.requireStore(); err != nil {
 				return err
@@ -61,7 +62,7 @@ func (a *app) studyRun() *cobra.Command {
 					a.warn("warning: %v", complaint)
 				}
 			}
-			return errors.Join(unavailableIfTransport(err), a.emit(status, func(p *printer) { p.study(status) }))
+			return errors.Join(unavailableIfTemporary(err), a.emit(status, func(p *printer) { p.study(status) }))
 		})
 }
 
@@ -71,8 +72,8 @@ func issuedNothing(arm study.Tally) bool {
 	return closed > 0 && arm.Issued == arm.Fallbacks
 }
 
-func unavailableIfTransport(err error) error {
-	if fault, ok := errors.AsType[*study.CallError](err); ok && fault.Transport {
+func unavailableIfTemporary(err error) error {
+	if fault, ok := errors.AsType[*study.CallError](err); ok && (fault.Transport || fault.Temporary) {
 		return statusError{err, unavailable}
 	}
 	return err
@@ -80,7 +81,7 @@ func unavailableIfTransport(err error) error {
 
 func (a *app) studyStatus() *cobra.Command {
 	var listCells bool
-	c := a.command("status [NAME]", "Account for every cell of a study, or list the studies",
+	c := a.command("status [NAME]", "Show how far a study has come and what it has cost, or list the studies",
 		"  scorebook study status pilot --cells", cobra.MaximumNArgs(1), func(ctx context.Context, args []string) error {
 			if len(args) == 0 && listCells {
 				return misuse("--cells needs the name of a study")
@@ -92,7 +93,7 @@ func (a *app) studyStatus() *cobra.Command {
 				return a.showStudy(ctx, log, args[0], listCells)
 			})
 		})
-	c.Flags().BoolVar(&listCells, "cells", false, "list every cell, with its attempts, cost, latency and error")
+	c.Flags().BoolVar(&listCells, "cells", false, "list every cell, which is one forecaster on one question, with its attempts, cost, latency and error")
 	return c
 }
 
@@ -146,7 +147,7 @@ func (a *app) listStudies(ctx context.Context, log store.Snapshot) error {
 func (p *printer) study(s study.Status) {
 	protocol := s.Protocol
 	p.line("%s study %s (protocol %s): %s × %s, baseline %s", protocol.Mode, protocol.Name, s.ID.Short(),
-		plural(s.Questions, "question"), plural(len(s.Arms), "arm"), protocol.Baseline)
+		words.Plural(s.Questions, "question"), words.Plural(len(s.Arms), "arm"), protocol.Baseline)
 	if protocol.Mode == study.Historical {
 		p.line("the issue time, %v, is simulated, and web search is off", protocol.IssuedAt)
 	}
@@ -165,13 +166,13 @@ func (p *printer) study(s study.Status) {
 	p.line("")
 	p.line("budget: $%g of $%g charged, counting the reserve for each unknown cost", s.Charged, protocol.Limits.Budget)
 	if s.Foreign > 0 {
-		p.line("warning: the study's run and an arm's name are on %s that it did not issue", plural(s.Foreign, "forecast"))
+		p.line("warning: the log has %s that the study did not make, but with its run and an arm's name", words.Plural(s.Foreign, "forecast"))
 	}
 	if s.Stopped != "" {
 		p.line("run %d stopped: %s", s.Runs, s.Stopped)
 	}
 	if s.Remaining > 0 {
-		p.line("%s to go: scorebook study run %s", plural(s.Remaining, "cell"), protocol.Name)
+		p.line("%s to go: scorebook study run %s", words.Plural(s.Remaining, "cell"), protocol.Name)
 		return
 	}
 	names := ""

@@ -10,11 +10,12 @@ import (
 
 	"github.com/scorebook/scorebook/eval/llm"
 	"github.com/scorebook/scorebook/eval/study"
+	"github.com/scorebook/scorebook/internal/words"
 	"github.com/scorebook/scorebook/store"
 )
 
 func (a *app) studyCheck() *cobra.Command {
-	return a.command("check FILE", "Make one call for each arm of a protocol, and estimate the study's cost; nothing is written",
+	return a.command("check FILE", "Try each forecaster in a protocol once, and estimate the study's cost, without writing anything",
 		"  scorebook study check protocol.yaml", cobra.ExactArgs(1), func(ctx context.Context, args []string) error {
 			protocol, err := study.ReadProtocol(args[0])
 			if err != nil {
@@ -30,7 +31,7 @@ func (a *app) studyCheck() *cobra.Command {
 			if err != nil && !errors.Is(err, study.ErrCheck) {
 				return err
 			}
-			return errors.Join(unavailableIfTransport(err), a.emit(trial, func(p *printer) { p.trial(trial) }))
+			return errors.Join(unavailableIfTemporary(err), a.emit(trial, func(p *printer) { p.trial(trial) }))
 		})
 }
 
@@ -47,7 +48,7 @@ func (p *printer) trial(t study.Trial) {
 	})
 	p.line("")
 	if t.Cost != nil {
-		p.line("%s would cost roughly $%.2f, going by one of them; retries, and a harness's longer prompts, add to that", plural(t.Questions, "question"), *t.Cost)
+		p.line("%s would cost roughly $%.2f, judging by one of them. Retries and a harness's longer prompts add to that", words.Plural(t.Questions, "question"), *t.Cost)
 	}
 	for _, note := range t.Notes {
 		p.line("note: %s", note)

@@ -58,7 +58,7 @@ func (l *studyLab) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 		close(l.stalled)
 		<-r.Context().Done()
 	case n%12 == 0:
-		http.Error(w, `{"error":{"code":429,"message":"slow down, `+studyKey+`"}}`, http.StatusTooManyRequests)
+		http.Error(w, `{"error":{"code":503,"message":"overloaded, `+studyKey+`"}}`, http.StatusServiceUnavailable)
 	case n%12 == 3:
 		_, _ = io.WriteString(w, `{"error":{"code":502,"message":"no provider for `+studyKey+`"}}`)
 	case n%12 == 6:

@@ -7,6 +7,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/scorebook/scorebook/internal/words"
 	"github.com/scorebook/scorebook/store"
 )
 
@@ -16,7 +17,7 @@ func (a *app) verify() *cobra.Command {
 		keys    keyFiles
 		reindex bool
 	)
-	c := a.command("verify [FILE]", "Check the storage of a store or an export; it does no scoring",
+	c := a.command("verify [FILE]", "Check that no record of a store or an export is damaged or changed",
 		`  scorebook verify
   scorebook verify study.jsonl --checkpoint june.checkpoint --public-key study.pub`,
 		cobra.MaximumNArgs(1), func(ctx context.Context, args []string) error {
@@ -55,10 +56,10 @@ func (a *app) verify() *cobra.Command {
 
 func (a *app) reportProblems(size int64, problems []store.Problem, checkpoints int) error {
 	err := a.emit(map[string]any{"records": size, "problems": problems}, func(p *printer) {
-		p.line("%s, %s", plural(size, "record"), plural(len(problems), "problem"))
+		p.line("%s, %s", words.Plural(size, "record"), words.Plural(len(problems), "problem"))
 		firstFew(p, problems, func(problem store.Problem) { p.line("  %v", problem) })
 		if len(problems) == 0 && checkpoints > 0 {
-			p.line("the log extends %s", plural(checkpoints, "checkpoint"))
+			p.line("the log extends %s", words.Plural(checkpoints, "checkpoint"))
 		}
 	})
 	other := func(codes ...store.Code) bool {
@@ -70,9 +71,9 @@ func (a *app) reportProblems(size int64, problems []store.Problem, checkpoints i
 	case !other(store.UnsupportedVersion):
 		return unavailable
 	case !other(store.IndexDamaged):
-		a.warn("note: verify --reindex mends this")
+		a.warn("note: 'verify --reindex' mends this")
 	case other(store.CheckpointMismatch, store.ExportDamaged):
-		a.warn("note: export --rescue FILE saves the records before the first damage")
+		a.warn("note: 'export --rescue FILE' saves the records before the first damage")
 	}
 	return refused
 }

@@ -106,6 +106,11 @@ func writeWorld(ts *testscript.TestScript, _ bool, _ []string) {
 		"question,outcome,known_at": {
 			"outcomes":          func(q *worldQuestion) string { return q.answer("q", "", known) },
 			"outcomes-first-40": func(q *worldQuestion) string { return when(q.number < 40, q.answer("q", "", known)) },
+			"outcomes-good":     func(q *worldQuestion) string { return when(q.rank >= 20, q.answer("q", "", known)) },
+			"outcomes-bad-late": func(q *worldQuestion) string { return when(q.rank < 20, q.answer("q", "", "2025-04-01")) },
+			"outcomes-backdated": func(q *worldQuestion) string {
+				return q.answer("q", "", cmp.Or(when(q.rank < 20, "2025-01-05"), known))
+			},
 			"outcomes-2099":     func(q *worldQuestion) string { return q.answer("q", "", "2099-01-01") },
 			"outcomes-april":    func(q *worldQuestion) string { return q.answer("q", "", "2025-04-01") },
 			"outcomes-copied":   func(q *worldQuestion) string { return when(q.rank >= 50, q.answer("copy", "", known)) },

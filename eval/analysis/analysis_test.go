@@ -50,7 +50,7 @@ func TestFamiliesTagsAndBaselines(t *testing.T) {
 	if c := must(analysis.Compare(t.Context(), report, analysis.ComparisonSpec{Names: []string{"a", "b"}}))[0]; !near(c.Difference, 0.05-0.25) || c.A.Unmatched != 1 {
 		t.Errorf("%+v", c)
 	}
-	s := must(analysis.Summarize(t.Context(), report, analysis.SummarySpec{Grouping: analysis.Grouping{Unit: analysis.Family, Tag: "category"}, Baseline: "b"}))
+	s := must(analysis.Summarize(t.Context(), report, analysis.SummarySpec{Grouping: analysis.Grouping{Unit: analysis.Family, Tags: []string{"category"}}, Baseline: "b"}))
 	if len(s) != 3 || s[0].Name() != "a / x" || !near(s[0].Skill, 0.8) || s[1].Skill.Defined || !has(s[1].Warnings, analysis.NoBaseline) {
 		t.Errorf("%+v", s)
 	}
@@ -63,11 +63,11 @@ func TestWhatCannotBeComputedIsWithheld(t *testing.T) {
 	} {
 		ctx, report := t.Context(), evaluate(t, ingest.Reader("t", strings.NewReader(header+text)), rules.BinaryLogV1, ingest.Options{})
 		c := must(analysis.Compare(ctx, report, analysis.ComparisonSpec{Names: []string{"a", "b"}}))[0]
-		if !has(c.Warnings, code) || c.PValue.Defined || !strings.Contains(c.Conclusion, "no reliable difference") {
+		if !has(c.Warnings, code) || c.PValue.Defined || !strings.Contains(c.Conclusion, "No test is possible") {
 			t.Errorf("%q: %+v", text, c)
 		}
-		calibration, summary := must(analysis.Calibrate(ctx, report, analysis.CalibrationSpec{}))[0], must(analysis.Summarize(ctx, report, analysis.SummarySpec{Baseline: analysis.BaseRate}))[0]
-		all := must(json.Marshal([]any{c, calibration, summary, must(analysis.Leaderboard(ctx, report, analysis.LeaderboardSpec{}))}))
+		calibration, summary := must(figures(ctx, report, analysis.CalibrationSpec{}))[0], must(analysis.Summarize(ctx, report, analysis.SummarySpec{Baseline: analysis.BaseRate}))[0]
+		all := must(json.Marshal([]any{c, calibration, summary, must(figures(ctx, report, analysis.LeaderboardSpec{}))}))
 		if calibration.AUC.Defined || summary.Skill.Defined || len(calibration.Warnings) == 0 || strings.Contains(string(all), "NaN") {
 			t.Errorf("%q: %s", text, all)
 		}
@@ -103,7 +103,7 @@ func TestAdjustmentIsLeastSquares(t *testing.T) {
 	var fitted mat.VecDense
 	must(0, fitted.SolveVec(design, losses))
 	difficulty := mat.Sum(fitted.SliceVec(forecasters, fitted.Len())) / questions
-	for _, p := range must(analysis.Leaderboard(t.Context(), report, analysis.LeaderboardSpec{MinN: 2})) {
+	for _, p := range must(figures(t.Context(), report, analysis.LeaderboardSpec{MinN: 2})) {
 		if p.Forecaster == "loner" {
 			if p.League != 2 || p.Rank.Defined || !near(p.Adjusted, 0.25) {
 				t.Errorf("%+v", p)
@@ -117,7 +117,7 @@ func TestAdjustmentIsLeastSquares(t *testing.T) {
 func TestALeadTimeSaysHowManyQuestionsItLost(t *testing.T) {
 	report := brier(t, "question,issued_at,deadline,p,y\nq,2025-01-01,2025-03-01,0.8,1\nr,2025-01-01,2025-01-05,0.1,1\ns,2025-01-01,2025-01-05,0.1,1")
 	s := must(analysis.Summarize(t.Context(), report, analysis.SummarySpec{Grouping: analysis.Grouping{Pick: "lead=30d"}}))[0]
-	if !near(s.Mean, 0.04) || !strings.HasPrefix(s.Warnings[0].Message, "2 of 3 questions are lost") {
+	if !near(s.Mean, 0.04) || !strings.HasPrefix(s.Warnings[0].Message, "2 of 3 questions are left out") {
 		t.Errorf("%+v", s)
 	}
 }
@@ -129,13 +129,13 @@ func TestSeveralTagsSplitAGroup(t *testing.T) {
 		records = append(records, q, record.Outcome{Question: q.ID(), Answer: record.No}, record.Forecast{Question: q.ID(), Forecaster: "f", Output: record.Probability(0.5)})
 	}
 	report, got := evaluateRecords(t, lenient, records...), map[string]int{}
-	for _, s := range must(analysis.Summarize(t.Context(), report, analysis.SummarySpec{Grouping: analysis.Grouping{Tag: "a", ThenBy: "b"}})) {
+	for _, s := range must(analysis.Summarize(t.Context(), report, analysis.SummarySpec{Grouping: analysis.Grouping{Tags: []string{"a", "b"}}})) {
 		got[s.Name()] = s.N
 	}
 	if diff := cmp.Diff(map[string]int{"f / x / 1": 2, "f / x / 2": 1, "f / y / 1": 1}, got); diff != "" {
 		t.Error(diff)
 	}
-	if _, err := analysis.Summarize(t.Context(), report, analysis.SummarySpec{Grouping: analysis.Grouping{Tag: "a", ThenBy: "c"}}); err == nil {
+	if _, err := analysis.Summarize(t.Context(), report, analysis.SummarySpec{Grouping: analysis.Grouping{Tags: []string{"a", "c"}}}); err == nil {
 		t.Error("a tag that nothing has was accepted")
 	}
 }
@@ -159,7 +159,7 @@ func TestNegativeLossesHaveNoRatios(t *testing.T) {
 		reward.Min, reward.Max = least, 0
 		reward.Loss = func(o record.Output, a record.Answer) float64 { return rules.BinaryBrierV1.Loss(o, a) - 1 }
 		report := scoreTable(t, reward, crowd(3, 30, 0.8))
-		for _, p := range must(analysis.Leaderboard(t.Context(), report, analysis.LeaderboardSpec{})) {
+		for _, p := range must(figures(t.Context(), report, analysis.LeaderboardSpec{})) {
 			if p.Skill.Defined || p.Relative.Defined || has(p.Warnings, analysis.Leakage) || !has(p.Warnings, analysis.NegativeLoss) || p.Interval[0].Value > p.Mean.Value {
 				t.Errorf("%+v", p)
 			}
@@ -210,8 +210,12 @@ func TestDifferencesThatDoNotVary(t *testing.T) {
 	}
 	labelled := record.Question{Type: record.Categorical, Labels: []string{"x", "y"}}
 	c := compare(rules.CategoricalBrierV1, labelled, record.Labels{"x"}, record.Distribution{"x": 0.99, "y": 0.01}, record.Distribution{"x": 0.97, "y": 0.03})
-	if c.PValue.Defined || c.Better != "" || !has(c.Warnings, analysis.NoVariation) {
+	if !near(c.SE, 2*math.Sqrt(0.0008*0.0392/20)) || c.Better != "" { // This rule is twice the binary one.
 		t.Errorf("categorical: %+v", c)
+	}
+	c = compare(rules.AbsoluteErrorV1, record.Question{Type: record.Numeric}, record.Number(1), record.Point(2), record.Point(3))
+	if c.PValue.Defined || c.Better != "" || !has(c.Warnings, analysis.NoVariation) || !strings.HasPrefix(c.Conclusion, "No test is possible") {
+		t.Errorf("numeric: %+v", c)
 	}
 }
 
@@ -236,14 +240,14 @@ func TestTheFloorOfECEIsAboutATenthAtAHundred(t *testing.T) {
 	for i := range 100 {
 		text += fmt.Sprintf("%d,%v,1\n", i, (float64(i)+0.5)/100)
 	}
-	if floor := must(analysis.Calibrate(t.Context(), brier(t, text), analysis.CalibrationSpec{}))[0].ECEFloor; math.Abs(floor.Value-0.10) > 0.01 {
+	if floor := must(figures(t.Context(), brier(t, text), analysis.CalibrationSpec{}))[0].ECEFloor; math.Abs(floor.Value-0.10) > 0.01 {
 		t.Error(floor)
 	}
 }
 
 func TestFiguresRoundTripThroughJSON(t *testing.T) {
 	report := scoreTable(t, rules.BinaryLogV1, crowd(3, 30, 0.8)+"0,certain,0,1\n")
-	places := must(analysis.Leaderboard(t.Context(), report, analysis.LeaderboardSpec{}))
+	places := must(figures(t.Context(), report, analysis.LeaderboardSpec{}))
 	var again []analysis.Place
 	must(0, json.Unmarshal(must(json.Marshal(places)), &again))
 	if diff := cmp.Diff(places, again); diff != "" {
@@ -263,7 +267,7 @@ func BenchmarkLeaderboard(b *testing.B) {
 	report := brier(b, crowd(1000, 10_000, 0.1))
 	b.ReportAllocs()
 	for b.Loop() {
-		must(analysis.Leaderboard(b.Context(), report, analysis.LeaderboardSpec{}))
+		must(figures(b.Context(), report, analysis.LeaderboardSpec{}))
 	}
 }
 
@@ -288,7 +292,7 @@ func TestRanksAreNotToldApartOnTooFewSurprises(t *testing.T) {
 		for i := range 100 {
 			text += fmt.Sprintf("%d,a,0.09,%[2]d\n%[1]d,b,0.45,%[2]d\n", i, int(indicator(i < surprises)))
 		}
-		if got := must(analysis.Leaderboard(t.Context(), brier(t, text), analysis.LeaderboardSpec{}))[0].RankInterval; got.String() != want {
+		if got := must(figures(t.Context(), brier(t, text), analysis.LeaderboardSpec{}))[0].RankInterval; got.String() != want {
 			t.Errorf("with %d surprises, the leader's rank is in %v", surprises, got)
 		}
 	}
@@ -299,4 +303,20 @@ func TestAnUpdateThatIsNotPickedIsNoWarning(t *testing.T) {
 	if s := must(analysis.Summarize(t.Context(), report, analysis.SummarySpec{}))[0]; s.NotPicked != 1 || has(s.Warnings, analysis.Unpicked) {
 		t.Errorf("%+v", s)
 	}
+}
+
+func ExampleRequest() {
+	ctx, book := context.Background(), must(store.OpenTemp())
+	defer book.Close()
+	table := "question,forecaster,issued_at,p,y\nrain,me,2025-01-01,0.6,1\nrain,me,2025-01-02,0.9,1"
+	must(ingest.Import(ctx, book, ingest.Options{}, ingest.Reader("table", strings.NewReader(table))))
+
+	request := analysis.Request{Evaluation: eval.Spec{Waive: rules.Waivable}, Analysis: analysis.SummarySpec{}}
+	latest := must(request.Run(ctx, book.Snapshot()))
+	request.Analysis = analysis.SummarySpec{Grouping: analysis.Grouping{Pick: analysis.First}}
+	first := must(request.Run(ctx, book.Snapshot()))
+
+	d := must(analysis.Diff(ctx, latest, first))
+	fmt.Printf("%s: %.2f → %.2f\n", d.Spec[0], d.Moves[0].From, d.Moves[0].To)
+	// Output: pick "latest" → "first": 0.01 → 0.16
 }

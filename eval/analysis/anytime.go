@@ -5,8 +5,7 @@ import (
 	"math"
 	"slices"
 
-	"gonum.org/v1/gonum/mathext"
-
+	"github.com/scorebook/scorebook/eval/internal/stat"
 	"github.com/scorebook/scorebook/eval/internal/table"
 	"github.com/scorebook/scorebook/store/record"
 )
@@ -22,7 +21,7 @@ type step struct {
 func (a *analyser) stepsByPair(p *pairing) []step {
 	steps := make([]step, len(p.differences))
 	for k, d := range p.differences {
-		issued := earlier(p.a.table.Rows[d.Row].Issued, p.b.table.Rows[p.b.cells[p.inB[k]].Row].Issued)
+		issued := earlier(p.a.Table.Rows[d.Row].Issued, p.b.Table.Rows[p.b.cells[p.inB[k]].Row].Issued)
 		steps[k] = step{difference: d.Value, issued: issued, known: a.rows.Ledger.KnownAt(d.Question), row: d.Row}
 	}
 	return steps
@@ -61,20 +60,28 @@ func later(a, b record.Time) record.Time {
 	return a
 }
 
-// anytime returns the anytime-valid interval of the steps' mean.
-func (a *analyser) anytime(steps []step, level float64, w *warnings) Interval {
+// anytime returns the anytime-valid interval of a pairing's mean. It assumes
+// that errors do not persist, so it is at least as wide as an estimate's that allows for that.
+func (a *analyser) anytime(p *pairing, e estimate, level float64, w *warnings) Interval {
 	if a.rows.Weighted() {
-		w.add(Unweighted, "the anytime-valid interval is withheld: it cannot follow weights")
+		w.add(Unweighted, "there is no anytime-valid interval, because it cannot take weights")
 		return Interval{}
 	}
 	losses := a.losses()
-	return sequenceInterval(steps, losses.greatest-losses.least, level, w)
+	always := sequenceInterval(a.stepsByCluster(p), losses.greatest-losses.least, level, w)
+	for _, spread := range e.Spreads[1:] {
+		if spread.Dependence != ByFloor {
+			below, above := spread.Margins(spread.Critical(level))
+			always = always.widen(losses.clipDifference(interval(e.Mean-below, e.Mean+above)))
+		}
+	}
+	return always
 }
 
 // sequenceInterval takes differences that are at most bound from zero.
 func sequenceInterval(steps []step, bound, level float64, w *warnings) Interval {
 	if math.IsInf(bound, 1) {
-		w.add(Sequence, "the anytime-valid interval is withheld: it needs a rule whose loss is bounded")
+		w.add(Sequence, "there is no anytime-valid interval: it needs a rule whose scores are bounded")
 		return Interval{}
 	}
 	slices.SortFunc(steps, func(a, b step) int {
@@ -96,43 +103,6 @@ func sequenceInterval(steps []step, bound, level float64, w *warnings) Interval 
 	} else if untimed > 0 {
 		w.add(Sequence, assumption+"%d of %d lack the times to tell", untimed, len(steps))
 	}
-	mean, margin := confidenceSequence(differences, level)
+	mean, margin := stat.ConfidenceSequence(differences, level)
 	return interval(max(mean-margin, -1)*bound, min(mean+margin, 1)*bound)
-}
-
-// confidenceSequence returns the empirical Bernstein interval of Choe and
-// Ramdas, "Comparing Sequential Forecasters", for differences in [−1, 1].
-func confidenceSequence(differences []float64, level float64) (mean, margin float64) {
-	var sum, variance float64
-	for i, d := range differences {
-		variance += (d - mean) * (d - mean)
-		sum += d
-		mean = sum / float64(i+1)
-	}
-	const c = 2
-	l := math.Log(1 / alpha)
-	rho := 10 / (2*l + math.Log1p(2*l))
-	r := rho / (c * c)
-	a := (max(variance, 1) + rho) / (c * c)
-	crosses := func(s float64) bool {
-		z := a + s/c
-		return r*math.Log(r)-logLowerGamma(r, r)+logLowerGamma(a, z)-a*math.Log(z)+z-r >= math.Log(2/level)
-	}
-	low, high := 0.0, 1.0
-	for !crosses(high) && !math.IsInf(high, 1) {
-		low, high = high, 2*high
-	}
-	for range 60 {
-		if middle := (low + high) / 2; crosses(middle) {
-			high = middle
-		} else {
-			low = middle
-		}
-	}
-	return mean, high / float64(len(differences))
-}
-
-func logLowerGamma(a, z float64) float64 {
-	logGamma, _ := math.Lgamma(a)
-	return logGamma + math.Log(mathext.GammaIncReg(a, z))
 }

@@ -4,17 +4,16 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"math"
-	"slices"
 
 	"github.com/scorebook/scorebook/eval"
 	"github.com/scorebook/scorebook/eval/internal/rowset"
-	"github.com/scorebook/scorebook/rules"
-	"github.com/scorebook/scorebook/store/record"
 )
 
-// An AuditSpec says which conclusion to audit. Given one, [Run] has a single [Audit] as its figures.
+// An AuditSpec says which conclusion to audit. The result has an [Audit] for each of its headline figures.
 type AuditSpec struct {
+	// Of is the analysis to audit. If it is set, the other fields must not be.
+	Of Spec `json:"-"`
+
 	// Names holds the two sides of a comparison, as in a [ComparisonSpec], or one
 	// name for its mean loss. If it is empty, the two that lead the leaderboard are taken.
 	Names    []string `json:"names,omitempty"`
@@ -25,6 +24,9 @@ type AuditSpec struct {
 // An Audit sets a conclusion beside those that other choices would have given.
 type Audit struct {
 	Names []string `json:"names"`
+	// Tag and Split say which part of the questions this is, as in a [Group].
+	Tag   string            `json:"tag,omitempty"`
+	Split map[string]string `json:"split,omitempty"`
 	// Alternatives begins with the conclusion as it is reported.
 	Alternatives []Alternative `json:"alternatives"`
 	// Imports lists those that chose or derived their rows before the log saw them.
@@ -39,174 +41,199 @@ type Alternative struct {
 	Name string `json:"name"` // in words
 	N    int    `json:"n"`    // pairs, or losses
 
-	// An audit of two names has a Difference, and an audit of one a Mean.
+	// An audit of two names has a Difference. One of a single name has a Mean,
+	// or in its place a tournament's total, a calibration's ECE or a tuning's gain.
 	Difference eval.Figure `json:"difference"`
 	Mean       eval.Figure `json:"mean"`
 	Interval   Interval    `json:"interval"`
-	PValue     eval.Figure `json:"p_value"`
+	PValue     eval.Figure `json:"p_value"` // with Holm's correction, if the analysis has several comparisons
 	Better     string      `json:"better,omitempty"`
-	// ChangesVerdict says that another side is better than was reported, or that
-	// a mean has moved by more than its standard error.
+	Rank       eval.Figure `json:"rank,omitzero"`
+	// RankingScore is the adjusted score or the relative skill by which a leaderboard gave that rank.
+	RankingScore eval.Figure `json:"ranking_score,omitzero"`
+
+	// ChangesVerdict says that another side is better than was reported, that the rank
+	// is another, or else that a figure has moved by more than its standard error.
 	ChangesVerdict bool `json:"changes_verdict"`
 }
 
-// Descriptor implements [Spec].
-func (AuditSpec) Descriptor() rules.Descriptor { return auditV1 }
-
-func (s AuditSpec) records(ctx context.Context, report *eval.Report) ([]record.Record, error) {
-	return recordsOf(ctx, report, s)
+// Audit returns the request that audits exactly this result. For an evaluation alone, it audits each forecaster's score.
+func (r *Result) Audit() Request {
+	spec := AuditSpec{Of: r.Request.Analysis}
+	if spec.Of == nil {
+		spec.Of = SummarySpec{}
+	}
+	return Request{Report: r.Report, Analysis: spec}
 }
 
-func (AuditSpec) stored(audits []Audit, basis Basis) (record.Body, error) {
-	return storeWithBasis[storedAuditV1](audits, basis)
+// String implements [Spec].
+func (s AuditSpec) String() string {
+	switch {
+	case s.Of != nil:
+		return "audit of " + s.Of.String()
+	case len(s.Names) == 0:
+		return "audit of the leaders" + Request{Analysis: s}.View().inWords()
+	}
+	return "audit of " + s.comparison().String()
 }
 
-func (s AuditSpec) grouping() Grouping {
-	if s.Families {
-		return Grouping{Pick: s.Pick, Unit: Family}
-	}
-	return Grouping{Pick: s.Pick}
+// FiguresOf implements [SpecFor].
+func (AuditSpec) FiguresOf(r *Result) []Audit { return r.Audits }
+
+func (s AuditSpec) comparison() ComparisonSpec {
+	return ComparisonSpec{Names: s.Names, Families: s.Families, Pick: s.Pick, Resamples: minResamples}
 }
 
-func (s AuditSpec) run(ctx context.Context, a *analyser) ([]Audit, Basis, error) {
-	if len(s.Names) > 2 || len(sortedSet(s.Names)) != len(s.Names) {
-		return nil, Basis{}, errors.New("an audit takes two different names, one, or none")
+// subject returns the analysis to audit, and the findings of the leaderboard if that chose the names.
+func (s AuditSpec) subject(ctx context.Context, a *analyser) (Spec, []Finding, error) {
+	inner, isOfAudit := s.Of.(AuditSpec)
+	switch {
+	case s.Of != nil && (len(s.Names) > 0 || s.Families || s.Pick != Latest):
+		return nil, nil, errors.New("an audit of another analysis takes its names and its pick from that")
+	case isOfAudit:
+		return inner.subject(ctx, a)
+	case s.Of != nil:
+		return s.Of, nil, nil
+	case len(s.Names) > 2 || len(sortedSet(s.Names)) != len(s.Names):
+		return nil, nil, errors.New("an audit takes two different names, one, or none")
+	case len(s.Names) == 2 && a.rows.MixesTargets:
+		byTarget := s.comparison()
+		byTarget.Tags = []string{rowset.TargetTag}
+		return byTarget, nil, nil
+	case len(s.Names) > 0:
+		return s.comparison(), nil, nil
+	case a.rows.MixesTargets:
+		return nil, nil, ErrSeveralTargets
 	}
-	audit := Audit{Names: s.Names, Imports: ImportFilters(a.report)}
-	var others []Finding
-	if len(s.Names) == 0 {
-		if err := a.checkOneTarget(); err != nil {
-			return nil, Basis{}, err
-		}
-		board, err := a.rankGroups(ctx, LeaderboardSpec{Grouping: s.grouping()})
-		if err != nil {
-			return nil, Basis{}, err
-		}
-		audit.Names = board.leaders()
-		others = append(a.doubts(groupsOf(board.table)), board.contradictions()...)
-	}
-	if len(audit.Names) == 0 {
-		return nil, Basis{}, errors.New("there is nothing to audit: no forecast is scored")
-	}
-	c, err := a.newContest(ctx, audit.Names, s.Families, s.Pick)
+	boards, _, err := LeaderboardSpec{Grouping: Request{Analysis: s}.View().Grouping}.rank(ctx, a)
 	if err != nil {
-		return nil, Basis{}, err
+		return nil, nil, err
 	}
-	audit.Basis = a.basis(a.plan().fitsContest(c), c.members()...)
-	audit.add(others...)
-	if len(c.sides) == 1 {
-		err = c.auditMean(ctx, &audit)
-	} else {
-		err = c.auditVerdict(ctx, &audit)
+	if s.Names = boards[0].leaders(); len(s.Names) == 0 {
+		return nil, nil, errors.New("there is nothing to audit: no forecast is scored")
 	}
-	return []Audit{audit}, audit.Basis, err
+	return s.comparison(), append(a.doubts(groupsOf(boards[0].table)), boards[0].contradictions()...), nil
 }
 
-// auditAlternatives begins with the contest as it is, and ends with the
-// alternatives that take out whatever a finding has pointed to.
-func (c *contest) auditAlternatives(basis Basis) []alternative {
-	all := append([]alternative{{code: "reported", name: "as reported", pick: c.pick}}, c.alternatives()...)
-	for i := range all {
-		// With nothing to choose among, a timed pick still loses the rows that have no times.
-		all[i].differs = all[i].differs || all[i].code == "pick_"+TimeAverage.String()
-	}
-	without := func(isWanted bool, code, name string, drops func(*rowset.Row) bool) {
-		if !isWanted {
-			return
-		}
-		keep := func(row *rowset.Row) bool { return !drops(row) }
-		rows := func(rows *rowset.Set) (*rowset.Set, error) { return rows.Subset(keep), nil }
-		all = append(all, alternative{code: code, name: name, pick: c.pick, differs: true, rows: rows})
-	}
-	found := func(code FindingCode) bool {
-		return slices.ContainsFunc(basis.Findings, func(f Finding) bool { return f.Code == code })
-	}
-	isMixed := c.anySide(func(g *comparedGroup) bool { return g.group.Prospective > 0 }) &&
-		c.anySide(func(g *comparedGroup) bool { return g.group.Prospective < g.group.Scored })
-	without(isMixed, "prospective_only", "only prospective rows", func(row *rowset.Row) bool { return !row.Marks.Has(rowset.Prospective) })
-	without(found(AddedAfterOutcome), "without_added", "no row added after its outcome", func(row *rowset.Row) bool { return row.Marks.Has(rowset.AfterOutcome) })
-	without(found(ForeignRows), "without_foreign", "no row foreign to its study", func(row *rowset.Row) bool { return row.Marks.Has(rowset.Foreign) })
-	without(found(DuplicateQuestions), "without_duplicates", "no duplicate question", func(row *rowset.Row) bool {
-		original, hasTwin := c.duplicates()[row.Question]
-		return hasTwin && original != row.Question
-	})
-	return all
-}
-
-func (c *contest) auditVerdict(ctx context.Context, audit *Audit) error {
-	tests, err := c.test(ctx)
+func (s AuditSpec) claims(ctx context.Context, a *analyser) ([]claim, error) {
+	subject, _, err := s.subject(ctx, a)
 	if err != nil {
-		return err
+		return nil, err
 	}
-	reported := tests[0]
-	var mayMatter []trial
-	for _, alt := range c.auditAlternatives(audit.Basis) {
-		t := reported
+	return subject.claims(ctx, a)
+}
+
+func (s AuditSpec) run(ctx context.Context, a *analyser, r *Result) ([]member, error) {
+	subject, findings, err := s.subject(ctx, a)
+	if err != nil {
+		return nil, err
+	}
+	audited := &Result{Request: Request{Analysis: subject}, Score: r.Score}
+	scope, err := a.runSubject(ctx, audited)
+	if err != nil {
+		return nil, err
+	}
+	reported, err := subject.claims(ctx, a)
+	if err != nil {
+		return nil, err
+	}
+	if len(reported) == 0 {
+		return nil, errors.New("there is nothing to audit: the result has no score, difference or ECE")
+	}
+	r.Basis, r.Splits, r.Score, r.RankedBy = audited.Basis, audited.Splits, audited.Score, audited.RankedBy
+	if audited.Calibrations != nil {
+		r.Score = "ECE"
+	}
+	imports := ImportFilters(a.report)
+	for _, c := range reported {
+		own := Audit{Names: c.names, Tag: c.tag, Split: c.split, Imports: imports, Basis: audited.Basis}
+		own.Alternatives = []Alternative{c.alternative("reported", "as reported")}
+		own.Conclusion = c.sentence(r.Score, own.Weighting) + own.Ending()
+		r.Audits = append(r.Audits, own)
+	}
+	for i, c := range audited.Comparisons {
+		r.Audits[i].Basis, r.Audits[i].Conclusion = c.Basis, c.Conclusion
+	}
+	r.add(findings...)
+	if err := a.addAlternatives(ctx, scope, reported, r); err != nil {
+		return nil, err
+	}
+	for i, extremes := range audited.extremes {
+		r.Audits[i].Alternatives = append(r.Audits[i].Alternatives, extremes...)
+	}
+	return scope.members, nil
+}
+
+// runSubject runs the audited analysis, and returns what it rests on.
+func (a *analyser) runSubject(ctx context.Context, r *Result) (scope, error) {
+	subject := r.Request.Analysis
+	comparison, isComparison := subject.(ComparisonSpec)
+	if isComparison && len(comparison.Names) == 1 {
+		if err := comparison.check(a); err != nil {
+			return scope{}, err
+		}
+		_, members, err := comparison.test(ctx, a)
+		r.Basis = a.basis(a.plan().fitsNames(comparison), members...)
+		return comparison.scope(a, members), err
+	}
+	members, err := a.run(ctx, r)
+	if isComparison {
+		return comparison.scope(a, members), err
+	}
+	takesPick := r.Standings == nil && r.Tunings == nil && !r.isByLead()
+	return scope{spec: subject, rows: a.rows, members: members, takesPick: takesPick}, err
+}
+
+func (a *analyser) addAlternatives(ctx context.Context, s scope, reported []claim, r *Result) error {
+	_, isByName := s.spec.(ComparisonSpec)
+	for _, alt := range a.alternatives(s, &r.Basis) {
+		var tried trial
+		var err error
 		if alt.differs {
-			tried, err := c.try(ctx, []alternative{alt})
-			if err != nil {
+			if tried, err = a.try(ctx, alt); err != nil {
 				return err
 			}
-			t = tried[0].tests[0]
-			if c.mayMatter(alt, audit.Confirmatory) {
-				mayMatter = append(mayMatter, tried[0])
+		}
+		for i, c := range reported {
+			other := c
+			if alt.differs {
+				other = tried.claims[c.key()]
+				other.names = c.names
+			}
+			line := other.alternative(alt.code, alt.name)
+			line.ChangesVerdict = alt.differs && tried.changes(c)
+			r.Audits[i].Alternatives = append(r.Audits[i].Alternatives, line)
+			// One name's mean is no analysis of its own, so nothing else raises its finding.
+			if isByName && !c.isDifference() && line.ChangesVerdict && alt.movesMeans {
+				r.add(Finding{alt.finding, fmt.Sprintf("the %s is %.3g, and would be %.3g with %s", r.Score, c.value, other.value, alt.name)})
 			}
 		}
-		audit.Alternatives = append(audit.Alternatives, Alternative{
-			Code: alt.code, Name: alt.name, N: t.N, Difference: eval.FigureOf(t.Mean), Interval: t.interval(),
-			PValue: t.pValue(), Better: t.better, ChangesVerdict: alt.changesVerdict(reported, t),
-		})
 	}
-	comparison := c.describe(c.pair(reported.a, reported.b), reported.estimate, rowset.Prospective, c.losses())
-	if limits := comparison.Bounds; limits[0] != limits[1] {
-		audit.Alternatives = append(audit.Alternatives, missingAlternative(&comparison, reported.better))
-	}
-	audit.add(c.verdictFindings(reported, 0, mayMatter)...)
-	comparison.HolmPValue, comparison.Better, comparison.Basis = reported.holm, reported.better, audit.Basis
-	audit.Conclusion = conclusion(reported, &comparison)
 	return nil
 }
 
-// missingAlternative has the bounds as its interval, and no test.
-func missingAlternative(c *Comparison, better string) Alternative {
-	alt := Alternative{Code: "missing_bounds", Name: "every missing loss at its best or worst", N: c.A.N + c.B.N - c.Pairs, Interval: c.Bounds}
-	keepsLead := c.Bounds.given() && !c.Bounds.holds(0) && (c.Bounds[0].Value > 0) == (c.Difference.Value > 0)
-	if keepsLead {
-		alt.Better = better
+func (c claim) alternative(code, name string) Alternative {
+	alt := Alternative{Code: code, Name: name, N: c.n, Interval: c.interval, PValue: c.pValue, Better: c.better, Rank: c.rank, RankingScore: c.rankingScore}
+	if c.isDifference() {
+		alt.Difference = c.value
+	} else {
+		alt.Mean = c.value
 	}
-	alt.ChangesVerdict = alt.Better != better
 	return alt
 }
 
-func (c *contest) auditMean(ctx context.Context, audit *Audit) error {
-	reported := c.summaryOf(c.sides[0])
-	for _, alt := range c.auditAlternatives(audit.Basis) {
-		s := reported
-		if alt.differs {
-			varied, err := c.vary(ctx, alt)
-			if err != nil {
-				return err
-			}
-			s = c.summaryOf(varied.sides[0])
-		}
-		hasMoved := reported.SE.Defined && s.Mean.Defined && math.Abs(s.Mean.Value-reported.Mean.Value) > reported.SE.Value
-		audit.Alternatives = append(audit.Alternatives, Alternative{
-			Code: alt.code, Name: alt.name, N: s.N, Mean: s.Mean, Interval: s.Interval, ChangesVerdict: hasMoved,
-		})
-		if hasMoved && alt.finding == CorrectionsMatter {
-			audit.add(Finding{CorrectionsMatter, fmt.Sprintf("the mean loss is %.3g, and would be %.3g with %s", reported.Mean, s.Mean, alt.name)})
-		}
+// sentence states a claim about one group, without the full stop.
+func (c claim) sentence(score, weighting string) string {
+	value := c.value.String()
+	if c.value.Defined {
+		value = inSentence(c.value.Value)
 	}
-	sentence := fmt.Sprintf("The mean loss of %s is %.3g (n = %d)", c.sides[0].name, reported.Mean, reported.N)
-	if audit.Weighting != "" {
-		sentence += ", " + audit.Weighting
+	text := fmt.Sprintf("The %s of %s is %s (n = %d)", score, c.name(), value, c.n)
+	if c.rank.Defined {
+		text += fmt.Sprintf(", and its rank is %v", c.rank)
 	}
-	audit.Conclusion = qualified(sentence, audit.Findings)
-	return nil
-}
-
-func (c *contest) summaryOf(side *comparedGroup) Summary {
-	z := summariser{analyser: c.analyser, table: side.table, pick: c.pick, against: c.againstUniform}
-	s, _ := z.summarize(side.group)
-	return s
+	if weighting != "" {
+		text += ", " + weighting
+	}
+	return text
 }

@@ -7,6 +7,8 @@ import (
 	"sort"
 	"strconv"
 	"strings"
+
+	"github.com/scorebook/scorebook/eval/internal/stat"
 )
 
 const (
@@ -43,13 +45,13 @@ func (b Bins) String() string {
 func (b Bins) count() int { return cmp.Or(b.N, defaultBins) }
 
 // edges returns where each bin begins, and then 1.
-func (b Bins) edges(events []event) []float64 {
+func (b Bins) edges(events []stat.Event) []float64 {
 	if !b.EqualCount || len(events) == 0 {
 		return evenEdges(b.count())
 	}
 	sorted := make([]float64, len(events))
 	for i, e := range events {
-		sorted[i] = e.p
+		sorted[i] = e.P
 	}
 	slices.Sort(sorted)
 	edges := []float64{0}
@@ -77,10 +79,10 @@ func binOf(edges []float64, p float64) int32 {
 }
 
 // assignBins gives each event its bin, and returns their edges.
-func (b Bins) assignBins(events []event) []float64 {
+func (b Bins) assignBins(events []stat.Event) []float64 {
 	edges := b.edges(events)
 	for i := range events {
-		events[i].bin = binOf(edges, events[i].p)
+		events[i].Bin = binOf(edges, events[i].P)
 	}
 	return edges
 }

@@ -5,9 +5,10 @@ import (
 	"maps"
 	"math"
 	"slices"
+	"strings"
 
-	"github.com/scorebook/scorebook/eval/internal/exact"
 	"github.com/scorebook/scorebook/eval/internal/table"
+	"github.com/scorebook/scorebook/internal/words"
 )
 
 // bounds returns the least and the greatest mean difference that the missing losses allow.
@@ -37,40 +38,67 @@ func (a *analyser) bounds(p *pairing, losses lossRange) Interval {
 	return interval(a.mean(lows), a.mean(highs))
 }
 
-// missingFinding is raised if the winner skipped questions that the loser
-// answered, and the bounds span zero.
-func (a *analyser) missingFinding(t *test) []Finding {
-	if t.better == "" {
-		return nil
+// doubtMissing asks whether the losses that either side lacks could cost the winner its lead.
+// Under an unbounded rule any could, so there they are taken to be within those that were seen.
+func (a *analyser) doubtMissing(t *test) {
+	winner, loser := t.winnerAndLoser()
+	skipped, unopposed := a.questionsLacked(winner, loser), a.questionsLacked(loser, winner)
+	losses := a.losses()
+	if a.release.IsPast() {
+		unopposed = 0
+	} else if losses.unbounded() {
+		losses = seenLosses(t.a, t.b)
 	}
-	winner, loser := t.a, t.b
-	if t.better == t.b.name {
-		winner, loser = t.b, t.a
+	bounds := a.bounds(a.pair(t.a, t.b), losses)
+	if bounds[0] != bounds[1] {
+		t.extremes = append(t.extremes, missingAlternative(t, bounds))
 	}
-	answered := make([]bool, a.rows.Ledger.Len())
-	for _, c := range winner.cells {
-		answered[c.Question] = true
+	if t.hasWinner() && skipped+unopposed > 0 && bounds.holds(0) {
+		t.find(MissingMatter, "%s; with the missing scores anywhere from %s to %s, %s could have lost its lead",
+			describeGaps(winner.Name, loser.Name, skipped, unopposed), inSentence(losses.least), inSentence(losses.greatest), winner.Name)
 	}
-	var theirs exact.Sum
-	skipped := 0
-	for cells := range table.Runs(loser.cells, func(x, y table.Cell) bool { return x.Question == y.Question }) {
-		if answered[cells[0].Question] {
-			continue
+}
+
+// questionsLacked counts those on which the other side has a loss, and this one has none.
+func (a *analyser) questionsLacked(own, other *comparedGroup) (n int) {
+	next := 0
+	for cells := range table.Runs(other.cells, func(x, y table.Cell) bool { return x.Question == y.Question }) {
+		for next < len(own.cells) && a.clusters.Compare(own.cells[next].Question, cells[0].Question) < 0 {
+			next++
 		}
-		skipped++
-		for _, c := range cells {
-			theirs.Add(c.Value)
+		table.Count(&n, next == len(own.cells) || own.cells[next].Question != cells[0].Question)
+	}
+	return n
+}
+
+func seenLosses(sides ...*comparedGroup) lossRange {
+	seen := lossRange{math.Inf(1), math.Inf(-1)}
+	for _, side := range sides {
+		for _, c := range side.cells {
+			seen = lossRange{min(seen.least, c.Value), max(seen.greatest, c.Value)}
 		}
 	}
-	if skipped == 0 || !a.bounds(a.pair(t.a, t.b), a.losses()).holds(0) {
-		return nil
+	return seen
+}
+
+func describeGaps(winner, loser string, skipped, unopposed int) string {
+	var gaps []string
+	if skipped > 0 {
+		gaps = append(gaps, fmt.Sprintf("%s skipped %s that %s answered", winner, words.Plural(skipped, "question"), loser))
 	}
-	if a.rows.Weighted() {
-		return []Finding{{MissingMatter, fmt.Sprintf("%s skipped %s that %s answered, on which it could have lost its lead",
-			winner.name, plural(skipped, "question"), loser.name)}}
+	if unopposed > 0 {
+		gaps = append(gaps, fmt.Sprintf("%s has no forecast on %s that %s answered", loser, words.Plural(unopposed, "question"), winner))
 	}
-	lead := math.Abs(t.Mean) * float64(t.N)
-	return []Finding{{MissingMatter, fmt.Sprintf(
-		"%s skipped %s that %s answered, with a mean loss of %.3g; it would lose its lead had its own loss on them been worse than that by %.3g",
-		winner.name, plural(skipped, "question"), loser.name, theirs.Mean(), lead/float64(theirs.Len()))}}
+	return strings.Join(gaps, ", and ")
+}
+
+// missingAlternative has the bounds as its interval, and no test.
+func missingAlternative(t *test, bounds Interval) Alternative {
+	alt := Alternative{Code: "missing_bounds", Name: "every missing score at its best or worst", N: len(t.a.cells) + len(t.b.cells) - t.N, Interval: bounds}
+	keepsLead := bounds.given() && !bounds.holds(0) && (bounds[0].Value > 0) == (t.Mean > 0)
+	if keepsLead {
+		alt.Better = t.better
+	}
+	alt.ChangesVerdict = alt.Better != t.better
+	return alt
 }

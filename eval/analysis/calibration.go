@@ -9,19 +9,19 @@ import (
 
 	"github.com/scorebook/scorebook/eval"
 	"github.com/scorebook/scorebook/eval/internal/exact"
-	"github.com/scorebook/scorebook/eval/internal/saved"
+	"github.com/scorebook/scorebook/eval/internal/parallel"
+	"github.com/scorebook/scorebook/eval/internal/stat"
+	"github.com/scorebook/scorebook/eval/internal/superseded"
 	"github.com/scorebook/scorebook/eval/internal/table"
 	"github.com/scorebook/scorebook/rules"
-	"github.com/scorebook/scorebook/store/record"
 )
 
-// A CalibrationSpec says how to measure calibration.
+// A CalibrationSpec says how to measure calibration. Every picked row counts
+// once, so the pick cannot be [TimeAverage] or [Window].
 type CalibrationSpec struct {
 	Grouping
 	Seed uint32 `json:"seed"` // of the simulation behind the noise floor
 	Bins Bins   `json:"bins,omitzero"`
-
-	v1 bool
 }
 
 // A Calibration says whether one group's probabilities mean what they say. Its
@@ -65,87 +65,82 @@ type Bin struct {
 	Probability eval.Figure `json:"mean_probability"`
 	Frequency   eval.Figure `json:"frequency"`
 	// Interval is Wilson's on EffectiveN, so that repeats of a question are no new evidence.
+	// It is wider if outcomes move together by round or by period.
 	Interval   Interval    `json:"interval"`
 	EffectiveN eval.Figure `json:"effective_n"` // as many equal clusters would be worth as much as the bin's
 }
 
-// Calibrate returns the calibration of each group, in order of name. Every
-// picked row counts once, so the pick cannot be [TimeAverage] or [Window].
-func Calibrate(ctx context.Context, report *eval.Report, spec CalibrationSpec) ([]Calibration, error) {
-	return figuresOf(ctx, report, spec)
-}
+// String implements [Spec].
+func (s CalibrationSpec) String() string { return "calibration" + s.inWords() }
 
-// Descriptor implements [Spec].
-func (s CalibrationSpec) Descriptor() rules.Descriptor {
-	if s.v1 {
-		return calibrationV1
-	}
-	return calibrationV2
-}
+// FiguresOf implements [SpecFor].
+func (CalibrationSpec) FiguresOf(r *Result) []Calibration { return r.Calibrations }
 
-func (s CalibrationSpec) records(ctx context.Context, report *eval.Report) ([]record.Record, error) {
-	return recordsOf(ctx, report, s)
-}
-
-func (s CalibrationSpec) stored(calibrations []Calibration, basis Basis) (record.Body, error) {
-	if s.v1 {
-		return saved.As[[]storedCalibration](calibrations)
-	}
-	return storeWithBasis[storedCalibrationV2](calibrations, basis)
-}
-
-func (s CalibrationSpec) run(ctx context.Context, a *analyser) ([]Calibration, Basis, error) {
+func (s CalibrationSpec) run(ctx context.Context, a *analyser, r *Result) ([]member, error) {
 	if err := s.check(a.rows.Rule); err != nil {
-		return nil, Basis{}, err
+		return nil, err
 	}
 	t, err := a.tabulate(ctx, s.Grouping)
 	if err != nil {
-		return nil, Basis{}, err
+		return nil, err
 	}
-	calibrations := make([]Calibration, len(t.Groups))
-	if s.v1 {
-		return calibrations, Basis{}, table.Each(ctx, len(t.Groups), func(i int) { calibrations[i] = s.calibrateV1(t, t.Groups[i]) })
+	var blank Calibration
+	if !s.Bins.EqualCount && !givesBands(t.Rule) { // Bins of equal width are there even if they are empty.
+		blank, _ = calibrationOf(Group{}, nil, s.Bins.assignBins(nil), new(warnings))
 	}
-	basis := a.basis(a.plan().fits(s.Grouping), groupsOf(t)...)
-	return calibrations, basis, table.Each(ctx, len(t.Groups), func(i int) {
-		if givesBands(t.Rule) {
-			calibrations[i] = s.calibrateNumbers(t, t.Groups[i])
-		} else {
-			calibrations[i] = s.calibrate(a, t, t.Groups[i])
+	if err := checkRoom[storedCalibrationV2](a, t, blank); err != nil {
+		return nil, err
+	}
+	members := groupsOf(t)
+	r.Basis = a.basis(a.plan().fits(s.Grouping), members...)
+	r.Calibrations, r.Splits = make([]Calibration, len(t.Groups)), t.Spec.Tags
+	return members, parallel.Each(ctx, len(t.Groups), func(i int) {
+		switch {
+		case a.release == superseded.First:
+			r.Calibrations[i] = s.calibrateV1(t, t.Groups[i])
+		case givesBands(t.Rule):
+			r.Calibrations[i] = s.calibrateNumbers(t, t.Groups[i])
+		default:
+			r.Calibrations[i] = s.calibrate(a, t, t.Groups[i])
 		}
-		calibrations[i].Basis = basis
+		r.Calibrations[i].Basis = r.Basis
 	})
+}
+
+func (s CalibrationSpec) claims(ctx context.Context, a *analyser) ([]claim, error) {
+	return meansOf(ctx, a, s)
 }
 
 func (s CalibrationSpec) check(rule rules.Rule) error {
 	switch {
 	case s.Pick == TimeAverage || s.Pick == Window:
-		return errors.New("calibration counts rows and cannot weight them by time: choose another pick")
+		return table.Unfitf("calibration counts each forecast once, and cannot weight them by time: choose another pick")
 	case s.Bins.N < 0 || s.Bins.N > maxBins:
-		return fmt.Errorf("there can be from 1 to %d bins", maxBins)
+		return fmt.Errorf("the number of bins must be from 1 to %d", maxBins)
 	case s.Bins != Bins{} && givesBands(rule) && (s.Bins.EqualCount || !slices.Contains(rule.Takes, rules.Draws)):
-		return errors.New("the bins of quantiles are between their levels, and those of draws are of equal width")
+		return errors.New("these bins cannot be used: quantiles are binned between their own levels, and draws in bins of equal width")
 	}
 	return nil
 }
 
 func (s CalibrationSpec) calibrate(a *analyser, t *table.Table, g *table.Group) Calibration {
-	w := pickWarnings(t, g, s.Pick)
+	w := pickWarnings(t, g)
 	events := eventsOf(t, g, &w)
 	if t.Weighted() {
 		w.add(Unweighted, "calibration counts each probability once, whatever its weight")
 	}
 	edges := s.Bins.assignBins(events)
 	effective := effectiveCounts(events, a.clusters, len(edges)-1)
-	floor := noiseFloor(events, len(edges)-1, len(t.Rows), s.Seed)
-	c, _ := calibrationOf(describeGroup(t, g, s.Pick), events, edges, &w)
+	gaps := a.gapsAcrossClusters(events, len(edges)-1)
+	floor := stat.NoiseFloor(events, len(edges)-1, len(t.Rows), s.Seed)
+	c, _ := calibrationOf(describeGroup(t, g), events, edges, &w)
 	c.ECEFloor = eval.FigureOf(floor)
 	isEarly := a.warnBeforeLook(&w)
 	for k := range c.Bins {
 		bin := &c.Bins[k]
 		bin.EffectiveN = eval.FigureOf(effective[k])
 		if bin.N > 0 && !isEarly {
-			bin.Interval = wilson(bin.Frequency.Value, effective[k])
+			bin.Interval = interval(stat.Wilson(bin.Frequency.Value, effective[k])).widen(gaps[k].plus(bin.Probability.Value)).within(0, 1)
 		}
 	}
 	c.Warnings = w
@@ -153,7 +148,7 @@ func (s CalibrationSpec) calibrate(a *analyser, t *table.Table, g *table.Group) 
 }
 
 // calibrationOf returns the figures that every method shares. It sorts the events into bins.
-func calibrationOf(group Group, events []event, edges []float64, w *warnings) (Calibration, [][]event) {
+func calibrationOf(group Group, events []stat.Event, edges []float64, w *warnings) (Calibration, [][]stat.Event) {
 	c := Calibration{Group: group}
 	c.N = len(events)
 	bins := sortIntoBins(events, len(edges)-1)
@@ -162,24 +157,24 @@ func calibrationOf(group Group, events []event, edges []float64, w *warnings) (C
 			Low:         edges[k],
 			High:        edges[k+1],
 			N:           len(own),
-			Probability: eval.FigureOf(exact.Mean(own, event.probability)),
-			Frequency:   eval.FigureOf(exact.Mean(own, event.outcome)),
+			Probability: eval.FigureOf(exact.Mean(own, stat.Event.Probability)),
+			Frequency:   eval.FigureOf(exact.Mean(own, stat.Event.Outcome)),
 		})
 	}
 	if c.N == 0 {
-		w.add(NoRows, "there are no scored probabilities to take figures from")
+		w.add(NoRows, "no probability is scored, so there are no figures")
 		return c, bins
 	}
-	rate := exact.Mean(events, event.outcome)
-	brier := exact.Mean(events, func(e event) float64 { return (e.p - e.y) * (e.p - e.y) })
+	rate := exact.Mean(events, stat.Event.Outcome)
+	brier := exact.Mean(events, func(e stat.Event) float64 { return (e.P - e.Y) * (e.P - e.Y) })
 	uncertainty := rate * (1 - rate)
-	recalibrated := isotonicBrier(events)
+	recalibrated := stat.IsotonicBrier(events)
 	c.Brier = eval.FigureOf(brier)
 	c.UNC = eval.FigureOf(uncertainty)
 	c.MCB = eval.FigureOf(max(brier-recalibrated, 0))
 	c.DSC = eval.FigureOf(max(uncertainty-recalibrated, 0))
 	c.decompose(bins, rate)
-	c.AUC = auc(events)
+	c.AUC = eval.FigureOf(stat.AUC(events))
 	if !c.AUC.Defined {
 		w.add(OneClass, "AUC is withheld: every outcome is the same")
 	}
@@ -187,7 +182,7 @@ func calibrationOf(group Group, events []event, edges []float64, w *warnings) (C
 }
 
 // decompose fills in ECE and Murphy's terms.
-func (c *Calibration) decompose(bins [][]event, rate float64) {
+func (c *Calibration) decompose(bins [][]stat.Event, rate float64) {
 	var gap, reliability, resolution, variance, covariance float64
 	for k, events := range bins {
 		share := float64(len(events)) / float64(c.N)
@@ -196,8 +191,8 @@ func (c *Calibration) decompose(bins [][]event, rate float64) {
 		reliability += share * (p - f) * (p - f)
 		resolution += share * (f - rate) * (f - rate)
 		for _, e := range events {
-			variance += (e.p - p) * (e.p - p)
-			covariance += (e.p - p) * (e.y - f)
+			variance += (e.P - p) * (e.P - p)
+			covariance += (e.P - p) * (e.Y - f)
 		}
 	}
 	c.ECE = eval.FigureOf(gap)

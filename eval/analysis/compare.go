@@ -7,14 +7,13 @@ import (
 	"fmt"
 	"math"
 	"slices"
+	"strings"
 
 	"github.com/scorebook/scorebook/eval"
 	"github.com/scorebook/scorebook/eval/internal/exact"
 	"github.com/scorebook/scorebook/eval/internal/rowset"
-	"github.com/scorebook/scorebook/eval/internal/saved"
+	"github.com/scorebook/scorebook/eval/internal/superseded"
 	"github.com/scorebook/scorebook/eval/internal/table"
-	"github.com/scorebook/scorebook/rules"
-	"github.com/scorebook/scorebook/store/record"
 )
 
 const (
@@ -22,25 +21,34 @@ const (
 	minResamples     = 100
 	maxResamples     = 1_000_000
 	maxCompared      = 50
+	maxComparisons   = 5000
 	maxContributors  = 5
 )
+
+// ErrSeveralTargets means that a comparison would mix losses in different units.
+// Split it by the tag "target", or choose targets in the cohort.
+var ErrSeveralTargets = errors.New("the forecasts are on several targets, whose units may differ")
 
 // A ComparisonSpec says whom to compare.
 type ComparisonSpec struct {
 	// Names holds two or more forecasters. A name that is no forecaster's is
 	// taken as a family's, and with Families every name is.
-	Names     []string `json:"names"`
-	Families  bool     `json:"families,omitzero"`
-	Pick      Pick     `json:"pick"`
-	Seed      uint32   `json:"seed"`               // of the bootstrap
-	Resamples int      `json:"resamples,omitzero"` // the default is 10,000
-
-	v1 bool
+	Names    []string `json:"names" audit:"-"`
+	Families bool     `json:"families,omitzero" audit:"-"`
+	Pick     Pick     `json:"pick" audit:"-"`
+	// Tags names tags to split by. There is then a comparison for each of their values.
+	Tags      []string `json:"tags,omitempty" audit:"-"`
+	Seed      uint32   `json:"seed" audit:"-"`               // of the bootstrap
+	Resamples int      `json:"resamples,omitzero" audit:"-"` // the default is 10,000
 }
 
 // A Comparison sets two forecasters or families side by side, on the questions
 // that both have scored.
 type Comparison struct {
+	// Tag and Split say which part of the questions this is, as in a [Group].
+	Tag   string            `json:"tag,omitempty"`
+	Split map[string]string `json:"split,omitempty"`
+
 	A           Side `json:"a"`
 	B           Side `json:"b"`
 	Pairs       int  `json:"pairs"`
@@ -51,8 +59,8 @@ type Comparison struct {
 	EffectiveClusters eval.Figure `json:"effective_clusters"`
 
 	Difference eval.Figure `json:"difference"` // loss(A) − loss(B): below zero, A is better
-	// SE is the jackknife over clusters. On binary questions it is no less than
-	// the forecasts imply, whether or not the rare answers have come.
+	// DecidedBy names the dependence under which the interval is widest. SE is the one under that.
+	DecidedBy  Dependence  `json:"decided_by,omitempty"`
 	SE         eval.Figure `json:"se"`
 	SECR1      eval.Figure `json:"se_cr1"` // the clustered standard error that most other tools give
 	PValue     eval.Figure `json:"p_value"`
@@ -86,96 +94,103 @@ type Contribution struct {
 
 // Compare compares each name with each later one.
 func Compare(ctx context.Context, report *eval.Report, spec ComparisonSpec) ([]Comparison, error) {
-	return figuresOf(ctx, report, spec)
+	result, err := Run(ctx, report, spec)
+	return result.Figures, err
 }
 
-// Descriptor implements [Spec].
-func (s ComparisonSpec) Descriptor() rules.Descriptor {
-	if s.v1 {
-		return comparisonV1
-	}
-	return comparisonV2
+// String implements [Spec].
+func (s ComparisonSpec) String() string {
+	return strings.Join(s.Names, " against ") + Request{Analysis: s}.View().inWords()
 }
 
-func (s ComparisonSpec) records(ctx context.Context, report *eval.Report) ([]record.Record, error) {
-	return recordsOf(ctx, report, s)
-}
+// FiguresOf implements [SpecFor].
+func (ComparisonSpec) FiguresOf(r *Result) []Comparison { return r.Comparisons }
 
-func (s ComparisonSpec) stored(comparisons []Comparison, basis Basis) (record.Body, error) {
-	if s.v1 {
-		return saved.As[[]storedComparisonV1](comparisons)
-	}
-	return storeWithBasis[storedComparisonV2](comparisons, basis)
-}
-
-func (s ComparisonSpec) run(ctx context.Context, a *analyser) ([]Comparison, Basis, error) {
+func (s ComparisonSpec) run(ctx context.Context, a *analyser, r *Result) ([]member, error) {
 	if n := len(s.Names); n < 2 || n > maxCompared || len(sortedSet(s.Names)) != n {
-		return nil, Basis{}, fmt.Errorf("a comparison needs from 2 to %d different names", maxCompared)
+		return nil, fmt.Errorf("a comparison needs from 2 to %d different names", maxCompared)
 	}
 	s.Resamples = cmp.Or(s.Resamples, defaultResamples)
 	if s.Resamples < minResamples || s.Resamples > maxResamples {
-		return nil, Basis{}, errors.New("the bootstrap needs from 100 to 1,000,000 resamples")
+		return nil, errors.New("the bootstrap needs from 100 to 1,000,000 resamples")
 	}
-	c, err := a.newContest(ctx, s.Names, s.Families, s.Pick)
+	if err := s.check(a); err != nil {
+		return nil, err
+	}
+	if a.release == superseded.First {
+		return nil, s.compareV1(ctx, a, r)
+	}
+	tests, members, err := s.test(ctx, a)
 	if err != nil {
-		return nil, Basis{}, err
+		return nil, err
 	}
-	if s.v1 {
-		comparisons, err := s.compareV1(ctx, c)
-		return comparisons, Basis{}, err
+	asPlanned := a.plan().fitsNames(s)
+	r.Basis, r.Splits = a.basis(asPlanned, members...), s.Tags
+	if err := s.doubt(ctx, a, tests, members, r.Confirmatory); err != nil {
+		return nil, err
 	}
-	return s.compare(ctx, c)
+	r.Comparisons = make([]Comparison, len(tests))
+	for i, t := range tests {
+		c := &r.Comparisons[i]
+		if *c, err = s.detail(ctx, a, t); err != nil {
+			return nil, err
+		}
+		c.Basis = a.basis(asPlanned, t.a.member, t.b.member)
+		if !c.Confirmatory && !a.plan().isEarly() {
+			s.doubtBestOfMany(a, t)
+		}
+		c.add(t.findings...)
+		c.Conclusion = a.conclusion(t, c)
+		r.Basis.add(c.Findings...)
+		r.extremes = append(r.extremes, t.extremes)
+	}
+	return members, nil
+}
+
+func (s ComparisonSpec) scope(a *analyser, members []member) scope {
+	return scope{spec: s, rows: s.narrow(a), members: members, takesPick: true}
+}
+
+// claims gives each difference. With a single name, as in an audit of one, it gives that side's mean.
+func (s ComparisonSpec) claims(ctx context.Context, a *analyser) (claims []claim, _ error) {
+	tests, members, err := s.test(ctx, a)
+	if err == nil && len(s.Names) == 1 {
+		z, _ := a.newSummariser(members[0].Table, Uniform) // That baseline is always there.
+		summary, _ := z.summarize(members[0].Group)
+		summary.Forecaster = s.Names[0]
+		return []claim{summary.claim()}, nil
+	}
+	for _, t := range tests {
+		claims = append(claims, a.claimOf(t))
+	}
+	return claims, err
 }
 
 func sortedSet(names []string) []string { return slices.Compact(slices.Sorted(slices.Values(names))) }
 
-func (s ComparisonSpec) compare(ctx context.Context, c *contest) ([]Comparison, Basis, error) {
-	asPlanned := c.plan().fitsContest(c)
-	whole := c.basis(asPlanned, c.members()...)
-	tests, err := c.test(ctx)
-	if err != nil {
-		return nil, whole, err
-	}
-	tried, err := c.try(ctx, c.alternativesThatMayMatter(whole.Confirmatory))
-	if err != nil {
-		return nil, whole, err
-	}
-	comparisons := make([]Comparison, len(tests))
-	for i, t := range tests {
-		if comparisons[i], err = s.detail(ctx, c, t); err != nil {
-			return nil, whole, err
-		}
-		comparisons[i].Basis = c.basis(asPlanned, t.a.member, t.b.member)
-		comparisons[i].add(c.verdictFindings(t, i, tried)...)
-		comparisons[i].Conclusion = conclusion(t, &comparisons[i])
-		whole.add(comparisons[i].Findings...)
-	}
-	return comparisons, whole, nil
-}
-
 // detail returns all that a comparison says besides its basis and conclusion.
-func (s ComparisonSpec) detail(ctx context.Context, c *contest, t *test) (_ Comparison, err error) {
-	p := c.pair(t.a, t.b)
+func (s ComparisonSpec) detail(ctx context.Context, a *analyser, t *test) (_ Comparison, err error) {
+	p := a.pair(t.a, t.b)
 	w := slices.Clone(t.warnings)
-	result := c.describe(p, t.estimate, rowset.Prospective, c.losses())
+	result := a.describe(p, t.estimate, rowset.Prospective, a.losses())
 	result.HolmPValue, result.Better = t.holm, t.better
 	if t.Clusters >= minClusters && t.Infinite == 0 {
-		result.Anytime = c.anytime(c.stepsByCluster(p), alpha, &w)
+		result.Anytime = a.anytime(p, t.estimate, alpha, &w)
 	}
 	if t.se.Defined && t.se.Value > 0 {
 		result.Detectable, result.QuestionsNeeded = t.power()
-		if result.Bootstrap, err = c.expandedBootstrap(ctx, p.differences, t.estimate, s.Resamples, s.Seed); err != nil {
+		if result.Bootstrap, err = a.expandedBootstrap(ctx, p.differences, t.estimate, s.Resamples, s.Seed); err != nil {
 			return result, err
 		}
 	}
 	for _, side := range []*comparedGroup{t.a, t.b} {
-		own := pickWarnings(side.table, side.group, c.pick)
-		if !c.losses().signed() {
-			c.checkLeakage(side.group, side.group.Prospective, &own)
+		own := pickWarnings(side.Table, side.Group)
+		if !a.losses().signed() {
+			a.checkLeakage(side.Group, a.besideUniform(side.Group, a.mean(side.Group.Points)), side.Group.Prospective, &own)
 		}
-		w.addAbout(side.name, own)
+		w.addAbout(side.Name, own)
 	}
-	if mixesLevels(t.a.table.Set, t.b.table.Set) {
+	if a.release.IsPast() && mixedLevels(table.Spec{}, t.a.Table.Set, t.b.Table.Set)[""] {
 		warnOfMixedLevels(&w)
 	}
 	result.Warnings = w
@@ -183,20 +198,23 @@ func (s ComparisonSpec) detail(ctx context.Context, c *contest, t *test) (_ Comp
 }
 
 // describe returns the part of a comparison that every method shares.
-func (c *contest) describe(p *pairing, e estimate, prospective rowset.Marks, losses lossRange) Comparison {
+func (a *analyser) describe(p *pairing, e estimate, prospective rowset.Marks, losses lossRange) Comparison {
 	result := Comparison{
-		A:                 p.a.side(c.pick, p.inA),
-		B:                 p.b.side(c.pick, p.inB),
+		Tag:               p.a.tag,
+		Split:             p.a.split,
+		A:                 p.a.side(p.inA),
+		B:                 p.b.side(p.inB),
 		Pairs:             e.N,
 		Clusters:          e.Clusters,
 		EffectiveClusters: eval.FigureOf(e.Effective),
 		Difference:        eval.FigureOf(e.Mean),
+		DecidedBy:         a.decidedBy(e),
 		SE:                e.se,
 		SECR1:             e.seCR1(),
 		PValue:            e.pValue(),
-		Interval:          e.interval().within(losses.least-losses.greatest, losses.greatest-losses.least),
-		Bounds:            c.bounds(p, losses),
-		Contributors:      c.contributors(p.differences),
+		Interval:          losses.clipDifference(e.interval()),
+		Bounds:            a.bounds(p, losses),
+		Contributors:      a.contributors(p.differences),
 	}
 	result.Prospective = p.countGraded(prospective)
 	result.Witnessed = p.countGraded(rowset.Witnessed)

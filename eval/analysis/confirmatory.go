@@ -1,6 +1,7 @@
 package analysis
 
 import (
+	"context"
 	"fmt"
 	"slices"
 
@@ -9,6 +10,7 @@ import (
 
 	"github.com/scorebook/scorebook/eval"
 	"github.com/scorebook/scorebook/eval/internal/table"
+	"github.com/scorebook/scorebook/internal/words"
 	"github.com/scorebook/scorebook/rules"
 	"github.com/scorebook/scorebook/store/record"
 )
@@ -34,16 +36,19 @@ func (a *analyser) findPlanStanding() planStanding {
 	s.own = new(s.others[i])
 	s.others = slices.Delete(s.others, i, i+1)
 	s.waiting = a.whyWaiting(s.own.Look)
-	if !carriesOut(a.report.Spec, s.own) {
+	if !a.carriesOut(s.own) {
 		s.fault = "the evaluation is not the one that it fixes"
 	} else if late := a.questionsAheadOf(s.own); late > 0 {
-		s.fault = fmt.Sprintf("the log does not show that it came before the deadline and the outcome of %s", plural(late, "question"))
+		s.fault = fmt.Sprintf("the log does not show that it came before the deadline and the outcome of %s", words.Plural(late, "question"))
 	}
 	return s
 }
 
-func carriesOut(spec eval.Spec, plan *RegisteredPlan) bool {
-	planned := plan.specBeforeLook()
+func (a *analyser) carriesOut(plan *RegisteredPlan) bool {
+	spec, planned := a.report.Spec, plan.specBeforeLook()
+	if a.release.IsPast() { // Its questions could change after the look.
+		planned.Cohort.AsRecorded = false
+	}
 	if date := plan.Look.Date; !date.IsZero() && !spec.AsOf.IsZero() {
 		planned.AsOf = record.At(date.Latest())
 	}
@@ -60,7 +65,7 @@ func (a *analyser) whyWaiting(look Look) string {
 		return ""
 	}
 	if resolved := len(a.rows.Resolved()); resolved < look.Resolved {
-		return fmt.Sprintf("it looks at %s, and there are %d", plural(look.Resolved, "resolved question"), resolved)
+		return fmt.Sprintf("it looks at %s, and there are %d", words.Plural(look.Resolved, "resolved question"), resolved)
 	}
 	return ""
 }
@@ -68,7 +73,7 @@ func (a *analyser) whyWaiting(look Look) string {
 // questionsAheadOf counts the scored questions on which the plan is not
 // prospective, by the standard that a forecast is held to.
 func (a *analyser) questionsAheadOf(plan *RegisteredPlan) (n int) {
-	for _, question := range a.scoredQuestions() {
+	for _, question := range a.rows.ScoredQuestions() {
 		timing := a.rows.Ledger.Timing(question)
 		table.Count(&n, !timing.Prospective(plan.Recorded))
 	}
@@ -77,14 +82,12 @@ func (a *analyser) questionsAheadOf(plan *RegisteredPlan) (n int) {
 
 func (s planStanding) isEarly() bool { return s.waiting != "" }
 
-func (s planStanding) fits(g Grouping) bool { return s.own != nil && g == s.own.Grouping() }
+func (s planStanding) fits(g Grouping) bool {
+	return s.own != nil && g.Pick == s.own.Pick && g.Unit == unitOf(s.own.Families) && len(g.Tags) == 0
+}
 
-func (s planStanding) fitsContest(c *contest) bool {
-	var names []string
-	for _, side := range c.sides {
-		names = append(names, side.name)
-	}
-	return s.own != nil && c.pick == s.own.Pick && c.families == s.own.Families && slices.Equal(sortedSet(names), sortedSet(s.own.Forecasters))
+func (s planStanding) fitsNames(spec ComparisonSpec) bool {
+	return s.fits(Request{Analysis: spec}.View().Grouping) && slices.Equal(sortedSet(spec.Names), sortedSet(s.own.Forecasters))
 }
 
 // describe fills in what a basis says about plans.
@@ -120,11 +123,11 @@ func (s planStanding) othersCovering(members []member) (n int) {
 	present := map[string]bool{}
 	searched := map[*table.Table]bool{}
 	for _, m := range members {
-		if searched[m.table] {
+		if searched[m.Table] {
 			continue
 		}
-		searched[m.table] = true
-		for _, name := range slices.Concat(table.Names(m.table.Set, table.Forecaster), table.Names(m.table.Set, table.Family)) {
+		searched[m.Table] = true
+		for _, name := range slices.Concat(table.Names(m.Table.Set, table.Forecaster), table.Names(m.Table.Set, table.Family)) {
 			present[name] = true
 		}
 	}
@@ -149,4 +152,21 @@ func (a *analyser) withholdBeforeLook(e *estimate, w *warnings) bool {
 		e.se = eval.Figure{}
 	}
 	return isEarly
+}
+
+// doubtPlan holds any confirmatory result to the comparison that its plan fixes, whose verdict may hang on questions that are left out.
+func (a *analyser) doubtPlan(ctx context.Context, r *Result) (findings []Finding, _ error) {
+	if !r.Confirmatory || a.release.IsPast() {
+		return nil, nil
+	}
+	plan := a.plan().own
+	spec := ComparisonSpec{Names: plan.Forecasters, Families: plan.Families, Pick: plan.Pick, Tags: r.Splits}
+	tests, _, err := spec.test(ctx, a)
+	if err == nil {
+		err = spec.doubtLeftOut(ctx, a, tests)
+	}
+	for _, t := range tests {
+		findings = append(findings, t.findings...)
+	}
+	return findings, err
 }

@@ -1,9 +1,10 @@
 package analysis
 
 import (
+	"cmp"
 	"context"
-	"errors"
 	"fmt"
+	"maps"
 	"slices"
 	"sync"
 
@@ -13,74 +14,115 @@ import (
 	"github.com/scorebook/scorebook/store/record"
 )
 
-// A contest is the forecasters or families that are compared, under one pick.
-type contest struct {
-	*analyser
-	pick     Pick
-	families bool
-	sides    []*comparedGroup
-}
-
-// A comparedGroup is one side of a contest. It has a table of its own, since a
+// A comparedGroup is one side of a comparison. It has a table of its own, since a
 // family may be compared with one of its members.
 type comparedGroup struct {
 	member
 	cells []table.Cell
-	// source holds the side's own rows, or all rows if it is an aggregate.
-	source *rowset.Set
+	tag   string
+	split map[string]string
 
 	// These are worked out when they are first needed.
 	ifYes, ifNo func() []table.Cell // the cells' losses under each answer to a binary question
+	byLabel     func() []labelCells
 	attempts    func() attemptStats
 }
 
-func (a *analyser) newContest(ctx context.Context, names []string, families bool, pick Pick) (*contest, error) {
-	if err := a.checkOneTarget(); err != nil {
-		return nil, err
+// findNames returns the report's forecasters and its families. An aggregate is both.
+func (a *analyser) findNames() map[Unit][]string {
+	names := map[Unit][]string{}
+	for _, unit := range []Unit{Forecaster, Family} {
+		names[unit] = table.Names(a.rows, unit)
+		for _, aggregate := range a.report.Spec.Aggregates {
+			names[unit] = append(names[unit], aggregate.Name)
+		}
 	}
-	c := &contest{analyser: a, pick: pick, families: families}
-	forecasters, allFamilies := table.Names(a.rows, table.Forecaster), table.Names(a.rows, table.Family)
-	for _, aggregate := range a.report.Spec.Aggregates {
-		forecasters, allFamilies = append(forecasters, aggregate.Name), append(allFamilies, aggregate.Name)
-	}
+	return names
+}
+
+// unitOf says whether one of the spec's names is a forecaster's or a family's.
+func (s ComparisonSpec) unitOf(a *analyser, name string) Unit {
+	return unitOf(s.Families || !slices.Contains(a.names()[Forecaster], name))
+}
+
+// rowsOf returns the rows of some of the spec's names.
+func (s ComparisonSpec) rowsOf(a *analyser, rows *rowset.Set, names ...string) *rowset.Set {
+	isOwn := make([]bool, len(rows.Authors))
 	for _, name := range names {
-		unit := table.Forecaster
-		if families || !slices.Contains(forecasters, name) {
-			unit = table.Family
+		unit := s.unitOf(a, name)
+		for i := range isOwn {
+			isOwn[i] = isOwn[i] || unit.Of(&rows.Authors[i]).Name == name
 		}
-		if unit == table.Family && !slices.Contains(allFamilies, name) {
-			return nil, fmt.Errorf("no forecaster or family is named %q: the forecasters are %s and the families %s", name, some(forecasters), some(allFamilies))
+	}
+	return rows.Subset(func(row *rowset.Row) bool { return isOwn[row.Author] })
+}
+
+// narrow returns the only rows that can bear on the comparison.
+func (s ComparisonSpec) narrow(a *analyser) *rowset.Set {
+	if slices.ContainsFunc(s.Names, a.isAggregate) {
+		return a.rows
+	}
+	return s.rowsOf(a, a.rows, s.Names...)
+}
+
+func (s ComparisonSpec) check(a *analyser) error {
+	if a.rows.MixesTargets && !slices.Contains(s.Tags, rowset.TargetTag) {
+		return ErrSeveralTargets
+	}
+	forecasters, families := a.names()[Forecaster], a.names()[Family]
+	for _, name := range s.Names {
+		if !slices.Contains(families, name) && (s.Families || !slices.Contains(forecasters, name)) {
+			return fmt.Errorf("no forecaster or family is named %q: the forecasters are %s and the families %s", name, some(forecasters), some(families))
 		}
-		source := a.rows
-		if !a.isAggregate(name) {
-			source = rowsOf(source, unit, name)
+	}
+	return cmp.Or(a.checkTags(s.Tags), a.crowd.Check(a.rows))
+}
+
+// sides returns, for each split in order, a group for each of the spec's names.
+func (s ComparisonSpec) sides(ctx context.Context, a *analyser) (splits [][]*comparedGroup, _ error) {
+	by := table.Spec{Tags: s.Tags}
+	parts := map[string]*rowset.Set{"": a.rows}
+	if len(s.Tags) > 0 {
+		rows := s.narrow(a)
+		parts = rows.Partition(func(row *rowset.Row) string { return by.TagOf(rows, row) })
+	}
+	if n := len(parts) * len(s.Names) * (len(s.Names) - 1) / 2; n > maxComparisons {
+		return nil, table.Unfitf("that would be %d comparisons, over the limit of %d: name fewer, or split by a tag with fewer values", n, maxComparisons)
+	}
+	for _, tag := range slices.Sorted(maps.Keys(parts)) {
+		var sides []*comparedGroup
+		for _, name := range s.Names {
+			side, err := s.side(ctx, a, parts[tag], name)
+			if err != nil {
+				return nil, err
+			}
+			side.tag, side.split = table.Key{Tag: tag}.Label(), by.Split(table.Key{Tag: tag})
+			sides = append(sides, side)
 		}
-		side, err := a.newComparedGroup(ctx, name, source, pick)
+		splits = append(splits, sides)
+	}
+	return splits, nil
+}
+
+func (s ComparisonSpec) side(ctx context.Context, a *analyser, rows *rowset.Set, name string) (_ *comparedGroup, err error) {
+	if a.isAggregate(name) {
+		rows, err = a.crowd.Derive(ctx, rows, s.Pick)
+		if isUnfit(err) && a.isWhatIf { // The other sides can still be compared.
+			rows, err = a.rows, nil
+		}
 		if err != nil {
 			return nil, err
 		}
-		c.sides = append(c.sides, side)
 	}
-	return c, nil
-}
-
-func (a *analyser) checkOneTarget() error {
-	if a.rows.MixesTargets {
-		return errors.New("the forecasts are on several targets, whose units may differ: choose one with --tag target=NAME, or repeat that to pool several")
+	t, err := table.New(ctx, s.rowsOf(a, rows, name), table.Spec{Unit: table.Whole, Pick: s.Pick})
+	if err != nil {
+		return nil, err
 	}
-	return nil
+	return compared(member{Name: name, Table: t, Group: t.Group(table.Key{Name: string(Pooled)})}), nil
 }
 
 func (a *analyser) isAggregate(name string) bool {
 	return slices.ContainsFunc(a.report.Spec.Aggregates, func(own eval.Aggregate) bool { return own.Name == name })
-}
-
-func rowsOf(rows *rowset.Set, unit table.Unit, name string) *rowset.Set {
-	isOwn := make([]bool, len(rows.Authors))
-	for i := range isOwn {
-		isOwn[i] = unit.Of(&rows.Authors[i]).Name == name
-	}
-	return rows.Subset(func(row *rowset.Row) bool { return isOwn[row.Author] })
 }
 
 func some(names []string) string {
@@ -91,54 +133,13 @@ func some(names []string) string {
 	return fmt.Sprintf("%q", names)
 }
 
-func (a *analyser) newComparedGroup(ctx context.Context, name string, source *rowset.Set, pick Pick) (*comparedGroup, error) {
-	parsed, err := pick.parse()
-	if err != nil {
-		return nil, err
-	}
-	rows := source
-	if a.isAggregate(name) {
-		if rows, err = table.Aggregated(ctx, a.report, source, parsed); err != nil {
-			return nil, err
-		}
-		rows = rowsOf(rows, table.Forecaster, name)
-	}
-	t, err := table.New(ctx, rows, table.Spec{Unit: table.Whole, Pick: parsed})
-	if err != nil {
-		return nil, err
-	}
-	side := compared(member{name: name, table: t, group: t.Group(table.Key{Name: string(Pooled)})})
-	side.source = source
-	return side, nil
-}
-
 func compared(m member) *comparedGroup {
-	g := &comparedGroup{member: m, cells: m.table.Cells(m.group.Points)}
+	g := &comparedGroup{member: m, cells: m.Table.Cells(m.Group.Points)}
 	g.ifYes = sync.OnceValue(func() []table.Cell { return g.cellsIf(record.Yes) })
 	g.ifNo = sync.OnceValue(func() []table.Cell { return g.cellsIf(record.No) })
+	g.byLabel = sync.OnceValue(g.findLabelCells)
 	g.attempts = sync.OnceValue(g.countAttempts)
 	return g
-}
-
-// cellsIf returns the cells as they would be if every binary question had had
-// one answer. Those on other questions are zero.
-func (g *comparedGroup) cellsIf(answer record.Answer) []table.Cell {
-	t := g.table
-	return t.Cells(t.Rescore(g.group, func(i int32) float64 {
-		row := &t.Rows[i]
-		if t.Ledger.Type(row.Question) != record.Binary {
-			return 0
-		}
-		return t.LossIf(row, answer)
-	}))
-}
-
-func (c *contest) members() []member {
-	members := make([]member, len(c.sides))
-	for i, side := range c.sides {
-		members[i] = side.member
-	}
-	return members
 }
 
 // A pairing is two sides' cells on what both have scored.
@@ -160,11 +161,11 @@ func (a *analyser) pair(x, y *comparedGroup) *pairing {
 
 // countGraded counts the pairs on whose question every picked row of both sides has a mark.
 func (p *pairing) countGraded(mark rowset.Marks) (pairs int) {
-	lacksIt := make([]bool, p.a.table.Ledger.Len())
+	lacksIt := make([]bool, p.a.Table.Ledger.Len())
 	for _, side := range []*comparedGroup{p.a, p.b} {
-		for _, point := range side.group.Points {
-			for part := range side.group.Parts(point) {
-				if !side.table.Rows[part.Row].Marks.Has(mark) {
+		for _, point := range side.Group.Points {
+			for part := range side.Group.Parts(point) {
+				if !side.Table.Rows[part.Row].Marks.Has(mark) {
 					lacksIt[point.Question] = true
 				}
 			}

@@ -3,18 +3,23 @@ package analysis
 import (
 	"context"
 	"fmt"
+	"slices"
 
 	"github.com/scorebook/scorebook/eval"
+	"github.com/scorebook/scorebook/eval/internal/rowset"
+	"github.com/scorebook/scorebook/internal/words"
 )
 
 // maxChecked is how many of a leaderboard's first places are compared in pairs.
 const maxChecked = 20
 
-// top returns the first ranked groups of league 1. Groups that a tag has split
-// are on different questions, and so have no paired comparison.
+// top returns the first ranked groups of league 1. Groups that another tag than
+// the target has split are on different questions, and so have no paired comparison.
 func (b *board) top(n int) (groups []int) {
+	tags := b.table.Spec.Tags
+	isOneSplit := len(tags) == 0 || (slices.Equal(tags, []string{rowset.TargetTag}) && !b.release.IsPast())
 	for _, i := range b.order {
-		if len(groups) == n || b.division(i) != 1 || b.table.Spec.Tags != "" || b.spec.Unit == Pooled {
+		if len(groups) == n || b.division(i) != 1 || !b.places[i].Rank.Defined || !isOneSplit || b.spec.Unit == Pooled {
 			break
 		}
 		groups = append(groups, i)
@@ -30,40 +35,23 @@ func (b *board) leaders() (names []string) {
 	return names
 }
 
-// audit returns the leaderboard's basis.
-func (b *board) audit(ctx context.Context) (Basis, error) {
-	basis := b.basis(b.spec.MinN == 0 && b.spec.Baseline == "" && b.plan().fits(b.spec.Grouping), groupsOf(b.table)...)
-	basis.add(b.contradictions()...)
+// audit returns the findings about the board's verdict, which is the comparison of its first two.
+func (b *board) audit(ctx context.Context, confirmatory bool) ([]Finding, error) {
+	findings := b.contradictions()
 	if names := b.leaders(); len(names) == 2 {
-		findings, err := b.auditLeaders(ctx, names, basis.Confirmatory)
+		leaders := ComparisonSpec{Names: names, Families: b.spec.Unit == Family, Pick: b.spec.Pick}
+		doubts, err := b.doubtLeaders(ctx, leaders, confirmatory)
 		if err != nil {
-			return basis, err
+			return nil, err
 		}
-		basis.add(findings...)
+		findings = append(findings, doubts...)
 	}
-	summaries := make([]Summary, len(b.places))
-	for i := range b.places {
-		summaries[i] = b.places[i].Summary
+	for i := range findings {
+		if b.target != nil {
+			findings[i].Message = "on " + *b.target + ", " + findings[i].Message
+		}
 	}
-	moved, err := b.meansMovedByCorrections(ctx, b.table, summaries)
-	basis.add(moved...)
-	return basis, err
-}
-
-func (b *board) auditLeaders(ctx context.Context, names []string, confirmatory bool) ([]Finding, error) {
-	c, err := b.newContest(ctx, names, b.spec.Unit == Family, b.spec.Pick)
-	if err != nil {
-		return nil, err
-	}
-	tests, err := c.test(ctx)
-	if err != nil {
-		return nil, err
-	}
-	trials, err := c.try(ctx, c.alternativesThatMayMatter(confirmatory))
-	if err != nil {
-		return nil, err
-	}
-	return c.verdictFindings(tests[0], 0, trials), nil
+	return findings, nil
 }
 
 // contradictions looks for a group that is reliably worse, on the questions that
@@ -75,7 +63,7 @@ func (b *board) contradictions() []Finding {
 	side := func(k int) *comparedGroup {
 		if sides[k] == nil {
 			g := b.table.Groups[top[k]]
-			sides[k] = compared(member{name: g.Name, table: b.table, group: g})
+			sides[k] = compared(member{Name: g.Name, Table: b.table, Group: g})
 		}
 		return sides[k]
 	}
@@ -92,7 +80,7 @@ func (b *board) contradictions() []Finding {
 		b.runTest(t, len(tests))
 		if p := t.pValue(); t.Mean > 0 && p.Defined && p.Value*float64(len(tests)) < alpha {
 			return []Finding{{RankContradicted, fmt.Sprintf("%s is ranked above %s, but is worse by %.3g on the %s that both answered (p = %.2g)",
-				t.a.name, t.b.name, t.Mean, plural(t.questions, "question"), p)}}
+				t.a.Name, t.b.Name, t.Mean, words.Plural(t.questions, "question"), p)}}
 		}
 	}
 	return nil

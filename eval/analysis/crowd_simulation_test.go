@@ -105,8 +105,8 @@ func TestSimulatedTotals(t *testing.T) {
 	primitive := func(p float64) float64 { return p*p*math.Log(p)/2 - p*p/4 }
 	each := 100 * (1 + 2*(primitive(0.95)-primitive(0.05))/0.9/math.Ln2)
 	q := record.Question{OpensAt: record.Day(2025, 1, 1), Deadline: record.Day(2025, 1, 9)}
-	for n, limit := range map[int]float64{10: 0.11, 20: 0.1, 40: 0.08, 150: 0.075} {
-		wantRate(t, fmt.Sprint("the interval misses on ", n), limit, func(random *rand.Rand) bool {
+	for _, n := range []int{10, 20, 40, 150} {
+		wantRate(t, fmt.Sprint("the interval misses on ", n), 0.07, func(random *rand.Rand) bool {
 			records := tosses(random, n, func(int) toss { return toss{0.05, 0.95, q, map[string]func(float64) float64{"a": honestly}} })
 			s := must(analysis.Run(t.Context(), evaluateRecords(t, lenient, records...), analysis.TournamentSpec{Score: analysis.BaselineScore})).Figures[0]
 			return misses(s.Interval, float64(n)*each)

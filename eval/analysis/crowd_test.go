@@ -137,7 +137,7 @@ func TestAnAggregateHasTheTagsThatAllItsMembersHave(t *testing.T) {
 	report := evaluateRecords(t, spec, records...)
 	for tag, want := range map[string]map[string]int{"arm": {"x": 1, "": 3}, "own": {"": 4}} {
 		got := map[string]int{}
-		for _, s := range must(analysis.Summarize(t.Context(), report, analysis.SummarySpec{Grouping: analysis.Grouping{Tag: tag}})) {
+		for _, s := range must(analysis.Summarize(t.Context(), report, analysis.SummarySpec{Grouping: analysis.Grouping{Tags: strings.Fields(tag)}})) {
 			if s.Forecaster == "crowd" {
 				got[s.Tag] = s.N
 			}
@@ -202,7 +202,7 @@ func TestAWeightIsLikeCopiesOfAQuestion(t *testing.T) {
 	}
 	figures := func(table string) (all []eval.Figure) {
 		report := evaluateAll(t, eval.Spec{}, table)
-		for _, p := range must(analysis.Leaderboard(t.Context(), report, analysis.LeaderboardSpec{Baseline: "a"})) {
+		for _, p := range must(figures(t.Context(), report, analysis.LeaderboardSpec{Baseline: "a"})) {
 			all = append(all, p.Mean, p.SE, p.SECR1, p.EffectiveClusters, p.Skill, p.Adjusted, p.AdjustedInterval[0], p.Relative, p.ScaledRelative)
 		}
 		c := must(analysis.Compare(t.Context(), report, analysis.ComparisonSpec{Names: []string{"a", "b"}}))[0]
@@ -230,7 +230,7 @@ func TestBalancingHoldsWithinEachMean(t *testing.T) {
 func TestASplitByLeadKeepsToTheSameQuestions(t *testing.T) {
 	report := evaluateAll(t, eval.Spec{}, days("question,deadline,y,issued_at,p\na,#11,1,#7,0.5\na,,,#9,0.8\na,,,#11,1\nb,#11,1,#11,0"))
 	var got []string
-	for _, s := range must(analysis.Summarize(t.Context(), report, analysis.SummarySpec{Grouping: analysis.Grouping{Tag: analysis.ByLead}})) {
+	for _, s := range must(analysis.Summarize(t.Context(), report, analysis.SummarySpec{Grouping: analysis.Grouping{Tags: []string{analysis.ByLead}}})) {
 		got = append(got, fmt.Sprintf("%s %d %v", s.Tag, s.N, s.Skill))
 	}
 	if want := []string{"0d 1 1", "1d 1 0.84", "3d 1 0"}; !slices.Equal(got, want) {
@@ -242,7 +242,7 @@ func TestChosenBins(t *testing.T) {
 	report := brier(t, "question,p,y\n1,0.1,0\n2,0.1,0\n3,0.1,1\n4,0.2,0\n5,0.3,1\n6,0.9,1")
 	for text, want := range map[string][]int{"2": {5, 1}, "4": {4, 1, 0, 1}, "equal:2": {3, 3}, "equal:6": {3, 1, 1, 1}} {
 		var got []int
-		for _, bin := range must(analysis.Calibrate(t.Context(), report, analysis.CalibrationSpec{Bins: must(analysis.ParseBins(text))}))[0].Bins {
+		for _, bin := range must(figures(t.Context(), report, analysis.CalibrationSpec{Bins: must(analysis.ParseBins(text))}))[0].Bins {
 			got = append(got, bin.N)
 		}
 		if !slices.Equal(got, want) {
@@ -281,7 +281,7 @@ func TestPeerScoresSumToZeroAtEachInstant(t *testing.T) {
 func TestNumericCalibrationAndDetails(t *testing.T) {
 	ctx := t.Context()
 	quantiles := evaluateAll(t, eval.Spec{Rule: rules.WISV1}, "question,forecaster,quantile_level,value,y\n1,a,0.25,1,4\n1,a,0.75,4,\n2,a,0.25,1,0\n2,a,0.75,4,\n1,b,0.5,1,")
-	c := must(analysis.Calibrate(ctx, quantiles, analysis.CalibrationSpec{}))[0]
+	c := must(figures(ctx, quantiles, analysis.CalibrationSpec{}))[0]
 	if !near(c.IntervalCoverage["50"], 0.5) || !near(c.QuantileCoverage["0.75"], 1) || fmt.Sprint(c.PIT) != "[{0 0.25 2} {0.25 0.75 1} {0.75 1 0}]" {
 		t.Errorf("%+v", c)
 	}
@@ -291,7 +291,7 @@ func TestNumericCalibrationAndDetails(t *testing.T) {
 	}
 	// The ties spread the first from 0.25 to 0.75, and the second is at 1.
 	draws := evaluateAll(t, eval.Spec{Rule: rules.CRPSV1}, "question,draw,value,y\n1,a,1,2\n1,b,2,\n1,c,2,\n1,d,3,\n2,a,1,5")
-	if pit := must(analysis.Calibrate(ctx, draws, analysis.CalibrationSpec{Bins: analysis.Bins{N: 4}}))[0].PIT; fmt.Sprint(pit) != "[{0 0.25 0} {0.25 0.5 1} {0.5 0.75 1} {0.75 1 2}]" {
+	if pit := must(figures(ctx, draws, analysis.CalibrationSpec{Bins: analysis.Bins{N: 4}}))[0].PIT; fmt.Sprint(pit) != "[{0 0.25 0} {0.25 0.5 1} {0.5 0.75 1} {0.75 1 2}]" {
 		t.Errorf("%v", pit)
 	}
 }

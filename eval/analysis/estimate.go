@@ -2,89 +2,75 @@ package analysis
 
 import (
 	"fmt"
-	"math"
-
-	"gonum.org/v1/gonum/stat/distuv"
 
 	"github.com/scorebook/scorebook/eval"
+	"github.com/scorebook/scorebook/eval/internal/rowset"
+	"github.com/scorebook/scorebook/eval/internal/stat"
 	"github.com/scorebook/scorebook/eval/internal/table"
 )
 
 const (
-	alpha       = 0.05 // Every interval is 95%.
-	minClusters = 5
+	alpha       = stat.Alpha
+	minClusters = stat.MinClusters
+	// largestLoss is the greatest whose square, and the sum of many such, is still a number.
+	largestLoss = 1e100
 )
 
-// An Interval is a low and a high end. Both are undefined if it is withheld.
-type Interval [2]eval.Figure
-
-func interval(low, high float64) Interval {
-	if math.IsNaN(low) || math.IsNaN(high) {
-		return Interval{}
-	}
-	return Interval{eval.FigureOf(low), eval.FigureOf(high)}
-}
-
-// String returns "[low, high]", or "n/a".
-func (i Interval) String() string {
-	if !i.given() {
-		return i[0].String()
-	}
-	return fmt.Sprintf("[%v, %v]", i[0], i[1])
-}
-
-func (i Interval) given() bool { return i[0].Defined }
-
-func (i Interval) holds(x float64) bool { return i.given() && i[0].Value <= x && x <= i[1].Value }
-
-// within cuts the interval to a range.
-func (i Interval) within(low, high float64) Interval {
-	if !i.given() {
-		return i
-	}
-	return interval(max(i[0].Value, low), min(i[1].Value, high))
-}
-
-// times multiplies both ends by a positive number.
-func (i Interval) times(x float64) Interval {
-	if !i.given() {
-		return i
-	}
-	return interval(x*i[0].Value, x*i[1].Value)
-}
-
-// An estimate is a mean with the standard error that is to be used for it.
+// An estimate is a mean with the spreads that are to be used for it.
 type estimate struct {
-	table.Estimate
-	se      eval.Figure // undefined if it is withheld
-	freedom float64     // the degrees of freedom of Student's t
+	stat.Estimate
+	se           eval.Figure // that of the widest spread, or undefined if they are withheld
+	widest       stat.Spread
+	below, above float64 // the interval's margins
+}
+
+// restOn makes the estimate's interval the widest that the spreads give.
+func (e *estimate) restOn(spreads ...stat.Spread) {
+	e.Spreads = spreads
+	e.below, e.above, e.widest = e.Spreads.Margins()
+	e.se = eval.FigureOf(e.widest.SE)
 }
 
 // estimate takes points in a table's order, and says in w what it withholds.
 func (a *analyser) estimate(points []table.Point, w *warnings) estimate {
-	return estimateOf(table.EstimateOf(a.clusters, points, table.WeightsOf(a.rows, points)), w)
+	return a.estimateWeighted(points, table.WeightsOf(a.rows, points), w)
 }
 
-func estimateOf(clustered table.Estimate, w *warnings) estimate {
-	e := estimate{Estimate: clustered}
+func (a *analyser) estimateWeighted(points []table.Point, weights rowset.Weights, w *warnings) estimate {
+	e := estimate{Estimate: a.design().Estimate(sampleOf(points, weights))}
+	if a.release.IsPast() {
+		e.Spreads[0].Skew = 0
+	}
 	switch {
 	case e.N == 0:
-		w.add(NoRows, "there are no scored rows to take figures from")
+		w.add(NoRows, "no forecast is scored, so there are no figures")
 	case e.Infinite > 0:
-		w.add(InfiniteLoss, "%d of %d losses are infinite, so there is no standard error or interval", e.Infinite, e.N)
+		w.add(InfiniteLoss, "%d of %d scores are infinite, so there is no standard error or interval", e.Infinite, e.N)
+	case e.Largest > largestLoss && !a.release.IsPast():
+		w.add(InfiniteLoss, "a score of %.3g is too large for a standard error or an interval: look for a mistyped number", e.Largest)
 	case e.Clusters < minClusters:
-		w.add(FewClusters, "standard errors, intervals and p-values are withheld: they need %d clusters, and there are %d", minClusters, e.Clusters)
+		w.add(FewClusters, "there are no intervals or p-values: they need %d independent questions or clusters of questions, and there are only %d", minClusters, e.Clusters)
 	default:
-		e.se = eval.FigureOf(e.Jackknife)
-		e.freedom = freedomOf(e.Effective)
+		e.restOn(e.Spreads...)
 	}
 	return e
 }
 
-func freedomOf(effectiveClusters float64) float64 { return max(effectiveClusters-1, 1) }
+func sampleOf(points []table.Point, weights rowset.Weights) stat.Sample {
+	s := stat.Sample{Questions: make([]int32, len(points)), Values: make([]float64, len(points)), Weights: weights}
+	for i, p := range points {
+		s.Questions[i], s.Values[i] = p.Question, p.Value
+	}
+	s.Mean, s.Weight = table.WeightedMean(points, weights), table.TotalWeight(len(points), weights)
+	return s
+}
 
-func studentQuantile(p, freedom float64) float64 {
-	return distuv.StudentsT{Sigma: 1, Nu: freedom}.Quantile(p)
+// decidedBy returns the dependence whose interval is the widest, if there is an interval.
+func (a *analyser) decidedBy(e estimate) Dependence {
+	if !e.se.Defined || a.release.IsPast() {
+		return ""
+	}
+	return e.widest.Dependence
 }
 
 // seCR1 returns the standard error that most other tools give.
@@ -99,35 +85,43 @@ func (e estimate) interval() Interval {
 	if !e.se.Defined {
 		return Interval{}
 	}
-	margin := studentQuantile(1-alpha/2, e.freedom) * e.se.Value
-	return interval(e.Mean-margin, e.Mean+margin)
+	return interval(e.Mean-e.below, e.Mean+e.above)
 }
 
 // pValue tests, on both sides, that the mean is zero.
 func (e estimate) pValue() eval.Figure {
-	switch {
-	case !e.se.Defined:
+	if !e.se.Defined {
 		return eval.Figure{}
-	case e.Mean == 0:
-		return eval.FigureOf(1)
-	case e.se.Value == 0:
-		return eval.FigureOf(0)
 	}
-	return eval.FigureOf(2 * distuv.StudentsT{Sigma: 1, Nu: e.freedom}.Survival(math.Abs(e.Mean/e.se.Value)))
+	p, _ := e.Spreads.PValue(e.Mean)
+	return eval.FigureOf(p)
+}
+
+// byCR1 returns the estimate as most other tools give it, and as the first release did.
+func (e estimate) byCR1() estimate {
+	if e.se.Defined {
+		e.restOn(stat.Spread{SE: e.CR1, Effective: float64(e.Clusters)})
+	}
+	return e
+}
+
+// warnOfFewGroups says why an interval is wide, if it rests on a few periods or rounds.
+func (e estimate) warnOfFewGroups(w *warnings) {
+	const enough = 4 // With three degrees of freedom, Student's quantile is about 3.
+	if e.se.Defined && e.widest.Effective < enough && groupNouns[e.widest.Dependence] != "" {
+		w.add(FewClusters, "the interval is wide, because errors may be correlated between questions and there are only %d %s to judge that by",
+			e.widest.Groups, groupNouns[e.widest.Dependence])
+	}
+}
+
+// groupNouns names the groups of each dependence that cuts across clusters.
+var groupNouns = map[Dependence]string{
+	ByPeriods: "time periods", ByRounds: "groups of one round and one source", ByAlsoClusters: "groups by the second tag",
 }
 
 // unequalClusters says in words how little some unequal clusters are worth.
 func (e estimate) unequalClusters() string {
 	return fmt.Sprintf("the %d clusters are so unequal that they count as %.1f effective clusters", e.Clusters, e.Effective)
-}
-
-// wilson returns Wilson's interval of a frequency in n trials.
-func wilson(frequency, n float64) Interval {
-	z := distuv.UnitNormal.Quantile(1 - alpha/2)
-	centre := frequency + z*z/(2*n)
-	margin := z * math.Sqrt(frequency*(1-frequency)/n+z*z/(4*n*n))
-	scale := 1 + z*z/n
-	return interval((centre-margin)/scale, (centre+margin)/scale).within(0, 1)
 }
 
 // ratio returns a/b, which is undefined if b is zero.

@@ -2,44 +2,24 @@ package analysis
 
 import (
 	"cmp"
-	"math"
-	"math/bits"
-	"math/rand/v2"
 	"slices"
 
 	"github.com/scorebook/scorebook/eval/internal/ledger"
 	"github.com/scorebook/scorebook/eval/internal/rowset"
+	"github.com/scorebook/scorebook/eval/internal/stat"
 	"github.com/scorebook/scorebook/eval/internal/table"
 	"github.com/scorebook/scorebook/store/record"
 )
 
-// An event is a probability, with 1 if the thing happened and 0 if not.
-type event struct {
-	p, y     float64
-	below    float64 // the probability of the labels before its own
-	question int32
-	bin      int32
-}
-
-func (e event) probability() float64 { return e.p }
-func (e event) outcome() float64     { return e.y }
-
-func indicator(happened bool) float64 {
-	if happened {
-		return 1
-	}
-	return 0
-}
-
 // eventsOf returns a group's picked probabilities, in the order of its points.
-func eventsOf(t *table.Table, g *table.Group, w *warnings) []event {
-	events := make([]event, 0, len(g.Points))
+func eventsOf(t *table.Table, g *table.Group, w *warnings) []stat.Event {
+	events := make([]stat.Event, 0, len(g.Points))
 	pooled := false
 	var q ledger.Question
 	for _, p := range g.Points {
-		t.Ledger.Read(p.Question, &q)
+		t.Read(p.Question, &q)
 		add := func(probability, below float64, happened bool) {
-			events = append(events, event{p: probability, y: indicator(happened), below: below, question: p.Question})
+			events = append(events, stat.Event{P: probability, Y: stat.Indicator(happened), Below: below, Question: p.Question})
 		}
 		for part := range g.Parts(p) {
 			switch output := t.Output(&t.Rows[part.Row]).(type) {
@@ -63,16 +43,16 @@ func eventsOf(t *table.Table, g *table.Group, w *warnings) []event {
 }
 
 // effectiveCounts returns (Σ c)² / Σ c² for each bin, where c is a cluster's count in it.
-func effectiveCounts(events []event, clusters rowset.Clusters, bins int) []float64 {
+func effectiveCounts(events []stat.Event, clusters rowset.Clusters, bins int) []float64 {
 	sums, squares, counts := make([]float64, bins), make([]float64, bins), make([]float64, bins)
-	for cluster := range table.Runs(events, func(a, b event) bool { return clusters[a.question] == clusters[b.question] }) {
+	for cluster := range table.Runs(events, func(a, b stat.Event) bool { return clusters[a.Question] == clusters[b.Question] }) {
 		for _, e := range cluster {
-			counts[e.bin]++
+			counts[e.Bin]++
 		}
 		for _, e := range cluster {
-			sums[e.bin] += counts[e.bin]
-			squares[e.bin] += counts[e.bin] * counts[e.bin]
-			counts[e.bin] = 0
+			sums[e.Bin] += counts[e.Bin]
+			squares[e.Bin] += counts[e.Bin] * counts[e.Bin]
+			counts[e.Bin] = 0
 		}
 	}
 	effective := make([]float64, bins)
@@ -82,56 +62,33 @@ func effectiveCounts(events []event, clusters rowset.Clusters, bins int) []float
 	return effective
 }
 
-func sortIntoBins(events []event, count int) [][]event {
-	bins := make([][]event, count)
-	slices.SortFunc(events, func(a, b event) int { return cmp.Or(cmp.Compare(a.p, b.p), cmp.Compare(a.y, b.y)) })
-	for own := range table.Runs(events, func(a, b event) bool { return a.bin == b.bin }) {
-		bins[own[0].bin] = own
+func sortIntoBins(events []stat.Event, count int) [][]stat.Event {
+	bins := make([][]stat.Event, count)
+	slices.SortFunc(events, func(a, b stat.Event) int { return cmp.Or(cmp.Compare(a.P, b.P), cmp.Compare(a.Y, b.Y)) })
+	for own := range table.Runs(events, func(a, b stat.Event) bool { return a.Bin == b.Bin }) {
+		bins[own[0].Bin] = own
 	}
 	return bins
 }
 
-// floorDraws returns how often to simulate n events. The floor falls as n
-// grows, and so does the number of draws.
-func floorDraws(n int) int { return min(max(1_000_000/n, 50), 1000) }
-
-// An odds is an event as the range of random integers that make it happen.
-type odds struct {
-	from, width uint64
-	bin         int32
-	isFirst     bool // of its question
-}
-
-// noiseFloor returns the mean ECE of outcomes drawn from the probabilities
-// themselves. One draw decides all the events of a question, as one outcome did.
-// Rows counts those of all the groups, which share a bound on the work.
-func noiseFloor(events []event, bins, rows int, seed uint32) float64 {
-	if len(events) == 0 {
-		return math.NaN()
+// gapsAcrossClusters returns, for each bin, the interval of its frequency less its
+// mean probability. It is withheld unless another dependence than the clusters decides it.
+func (a *analyser) gapsAcrossClusters(events []stat.Event, bins int) []Interval {
+	intervals := make([]Interval, bins)
+	if d := a.design(); d.Date == nil && d.Others == nil {
+		return intervals
 	}
-	const whole, sharing = 1 << 53, 50
-	all := make([]odds, len(events))
-	expected, hits := make([]float64, bins), make([]uint64, bins)
-	for i, e := range events {
-		all[i] = odds{from: uint64(e.below * whole), width: uint64(e.p * whole), bin: e.bin, isFirst: i == 0 || e.question != events[i-1].question}
-		expected[e.bin] += e.p
+	gaps := make([][]table.Point, bins)
+	for _, e := range events {
+		gaps[e.Bin] = append(gaps[e.Bin], table.Point{Question: e.Question, Value: e.Y - e.P})
 	}
-	draws := floorDraws(max(len(events), rows/sharing))
-	random := rand.NewPCG(uint64(seed), 1)
-	gaps := 0.0
-	for range draws {
-		clear(hits)
-		var draw uint64
-		for _, o := range all {
-			if o.isFirst {
-				draw = random.Uint64() >> 11
-			}
-			_, isWithin := bits.Sub64(draw-o.from, o.width, 0) // A branch here would be guessed wrong half the time.
-			hits[o.bin] += isWithin
-		}
-		for k, n := range hits {
-			gaps += math.Abs(float64(n) - expected[k])
+	for k, own := range gaps {
+		e := a.estimateWeighted(own, nil, new(warnings))
+		// A bin has only scattered dates. A few of them show no persistence, and would make its interval the whole range.
+		isScattered := e.widest.Dependence == ByPeriods && stat.Freedom(e.widest.Effective) < 2
+		if e.widest.Dependence != ByClusters && !isScattered {
+			intervals[k] = e.interval()
 		}
 	}
-	return gaps / float64(draws) / float64(len(events))
+	return intervals
 }

@@ -1,6 +1,7 @@
 package analysis
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -12,44 +13,52 @@ import (
 )
 
 // A Unit is whose rows are taken together.
-type Unit string
+type Unit = table.Unit
 
 // The units. Forecaster is the zero value.
 const (
-	Forecaster Unit = ""
-	Family     Unit = "family"
-	Pooled     Unit = "pooled" // everyone's
+	Forecaster = table.Forecaster
+	Family     = table.Family
+	Pooled     = table.Pooled // everyone's
 )
-
-var tableUnits = map[Unit]table.Unit{Forecaster: table.Forecaster, Family: table.Family, Pooled: table.Pooled}
 
 // A Grouping says which rows an analysis takes, and how it groups them. The
 // zero value is each forecaster's latest row on each question. Forecasts of
 // numbers on several targets are always split by the tag "target".
 type Grouping struct {
-	Pick Pick   `json:"pick"`
-	Unit Unit   `json:"unit,omitempty"`
-	Tag  string `json:"tag,omitempty"` // if set, each unit is split by this tag's value
-	// ThenBy names more tags to split by, separated by commas.
-	ThenBy string `json:"then_by,omitempty"`
+	Pick Pick `json:"pick" audit:"-"`
+	Unit Unit `json:"unit,omitempty" audit:"-"`
+	// Tags names the tags whose values split each unit.
+	Tags []string `json:"tags,omitempty" audit:"-"`
 }
 
-// Tags returns the names of all the tags that split a unit.
-func (g Grouping) Tags() []string {
-	names := append([]string{g.Tag}, strings.Split(g.ThenBy, ",")...)
-	return slices.DeleteFunc(names, func(name string) bool { return name == "" })
+// inWords returns the grouping as the end of a title, such as " by category, on the latest forecasts".
+func (g Grouping) inWords() string {
+	picks := map[Pick]string{
+		Latest: "on the latest forecasts", First: "on the first forecasts", All: "on all forecasts",
+		TimeAverage: "averaged over time", Window: "averaged over each question's window",
+	}
+	pick := cmp.Or(picks[g.Pick], "at a lead time of "+strings.TrimPrefix(string(g.Pick), table.LeadPrefix))
+	by := slices.DeleteFunc(append([]string{string(g.Unit)}, g.Tags...), func(name string) bool { return name == "" })
+	if len(by) == 0 {
+		return ", " + pick
+	}
+	return fmt.Sprintf(" by %s, %s", strings.Join(by, " and "), pick)
 }
 
 // A Group says whose figures follow, and accounts for the rows behind them.
 type Group struct {
 	Forecaster string `json:"forecaster"`    // or the family, or "pooled"
 	Tag        string `json:"tag,omitempty"` // the values of the grouping's tags, separated by " / "
-	Pick       Pick   `json:"pick"`
-	N          int    `json:"n"`          // how many values the figures rest on
-	Scored     int    `json:"scored"`     // rows
-	NotPicked  int    `json:"not_picked"` // scored rows that the pick left out
-	Unresolved int    `json:"unresolved"`
-	Excluded   int    `json:"excluded"`
+	// Split holds the same values, by the names of their tags.
+	Split map[string]string `json:"split,omitempty"`
+
+	Pick       Pick `json:"pick"`
+	N          int  `json:"n"`          // how many values the figures rest on
+	Scored     int  `json:"scored"`     // rows
+	NotPicked  int  `json:"not_picked"` // scored rows that the pick left out
+	Unresolved int  `json:"unresolved"`
+	Excluded   int  `json:"excluded"`
 	// Members counts the forecasters behind an aggregate, and FewestMembers the
 	// least that stood behind one of its scored rows.
 	Members       int `json:"members,omitzero"`
@@ -64,11 +73,12 @@ func (g Group) Name() string {
 	return g.Forecaster + " / " + g.Tag
 }
 
-func describeGroup(t *table.Table, g *table.Group, pick Pick) Group {
+func describeGroup(t *table.Table, g *table.Group) Group {
 	return Group{
 		Forecaster:    g.Name,
-		Tag:           strings.ReplaceAll(g.Tag, table.Separator, " / "),
-		Pick:          pick,
+		Tag:           g.Label(),
+		Split:         t.Spec.Split(g.Key),
+		Pick:          t.Spec.Pick,
 		N:             len(g.Points),
 		Scored:        g.Scored,
 		NotPicked:     g.NotPicked,
@@ -79,33 +89,47 @@ func describeGroup(t *table.Table, g *table.Group, pick Pick) Group {
 	}
 }
 
-// tabulate groups the report's rows as g says.
+// tabulate groups the rows as g says.
 func (a *analyser) tabulate(ctx context.Context, g Grouping) (*table.Table, error) {
-	unit, known := tableUnits[g.Unit]
-	if !known {
+	if !slices.Contains([]Unit{Forecaster, Family, Pooled}, g.Unit) {
 		return nil, fmt.Errorf("unknown unit %q", g.Unit)
 	}
-	pick, err := g.Pick.parse()
+	if a.rows.MixesTargets {
+		g = g.byTarget()
+	}
+	if err := a.checkTags(g.Tags); err != nil {
+		return nil, err
+	}
+	rows, err := a.withAggregates(ctx, a.crowd, g.Pick)
 	if err != nil {
 		return nil, err
 	}
-	tags := g.Tags()
-	if a.rows.MixesTargets && !slices.Contains(tags, rowset.TargetTag) {
-		tags = append(tags, rowset.TargetTag)
+	return table.New(ctx, rows, table.Spec{Unit: g.Unit, Tags: g.Tags, Pick: g.Pick})
+}
+
+func (g Grouping) byTarget() Grouping {
+	if !slices.Contains(g.Tags, rowset.TargetTag) {
+		g.Tags = append(slices.Clip(g.Tags), rowset.TargetTag)
 	}
-	t, err := table.Of(ctx, a.report, table.Spec{Unit: unit, Tags: strings.Join(tags, table.Separator), Pick: pick})
-	if err != nil {
-		return nil, err
-	}
-	for i, name := range tags {
-		hasValue := func(g *table.Group) bool { return strings.Split(g.Tag, table.Separator)[i] != "" }
+	return g
+}
+
+// checkTags refuses a tag that would split nothing. A what-if may have lost the rows that had it.
+func (a *analyser) checkTags(names []string) error {
+	for i, name := range names {
 		switch {
-		case len(t.Groups) == 0 || slices.ContainsFunc(t.Groups, hasValue):
+		case name == "" || (i > 0 && strings.Contains(name, ",")) || slices.Contains(names[:i], name):
+			return fmt.Errorf("cannot split by %q: each tag is named once, and only the first may hold a comma", name)
+		case a.isWhatIf || len(a.rows.Rows) == 0 || hasTag(a.rows, name):
 		case name == ByLead:
-			return nil, errors.New("only a summary can be split by lead time: for one lead, give a pick such as lead=7d")
+			return errors.New("only a summary can be split by lead time: for one lead, give a pick such as lead=7d")
 		default:
-			return nil, fmt.Errorf("no forecast or question has the tag %q", name)
+			return fmt.Errorf("no forecast or question has the tag %q", name)
 		}
 	}
-	return t, nil
+	return nil
+}
+
+func hasTag(rows *rowset.Set, name string) bool {
+	return slices.ContainsFunc(rows.Rows, func(row rowset.Row) bool { return rows.Tag(&row, name) != "" })
 }

@@ -1,9 +1,11 @@
 package analysis_test
 
 import (
+	"context"
 	"fmt"
 	"math"
 	"math/rand/v2"
+	"reflect"
 	"slices"
 	"strings"
 	"testing"
@@ -68,16 +70,13 @@ func crowd(forecasters, questions int, chance float64) string {
 	return string(text)
 }
 
-// byFirstMethod returns the figures that the first release's method saves for a spec.
-func byFirstMethod[T any](t testing.TB, report *eval.Report, spec analysis.SpecFor[T]) []T {
-	name, _, _ := strings.Cut(spec.Descriptor().Name, "-")
-	formulas := map[string]string{
-		"summary":     "mean loss; CR1 standard error, t on G - 1; skill = 1 - mean / baseline",
-		"calibration": "ten bins, Wilson intervals, ECE and its simulated floor; Murphy; CORP; AUC",
-		"comparison":  "paired loss(A) - loss(B); CR1 t, cluster bootstrap and Choe-Ramdas intervals; Holm",
-		"leaderboard": "least squares loss_ij = a_i + b_j; geometric mean of pairwise ratios",
-	}
-	descriptor := rules.Descriptor{Name: name + "-v1", Formula: formulas[name], Tolerance: 1e-9}
-	first := must(analysis.SpecOf(record.Result{Method: descriptor.Name, Descriptor: descriptor.Digest(), Parameters: must(record.NewBody(spec))}))
-	return must(analysis.Run(t.Context(), report, first.(analysis.SpecFor[T]))).Figures
+func figures[T any](ctx context.Context, report *eval.Report, spec analysis.SpecFor[T]) ([]T, error) {
+	result, err := analysis.Run(ctx, report, spec)
+	return result.Figures, err
+}
+
+// byMethod returns the figures that an earlier version of a spec's method gives.
+func byMethod[T any](t testing.TB, version int, report *eval.Report, spec analysis.SpecFor[T]) []T {
+	kind := strings.ToLower(strings.TrimSuffix(reflect.TypeOf(spec).Name(), "Spec"))
+	return spec.FiguresOf(must(analysis.Request{Report: report, Analysis: spec, Method: fmt.Sprint(kind, "-v", version)}.Run(t.Context(), store.Snapshot{})))
 }

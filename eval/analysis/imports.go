@@ -2,11 +2,12 @@ package analysis
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/scorebook/scorebook/eval"
 	"github.com/scorebook/scorebook/eval/internal/ledger"
-	"github.com/scorebook/scorebook/eval/internal/table"
+	"github.com/scorebook/scorebook/internal/words"
 )
 
 // An ImportFilter is the log's record of an import that chose or derived its rows.
@@ -15,6 +16,7 @@ type ImportFilter struct {
 	Digest  string   `json:"digest"`
 	Where   []string `json:"where,omitempty"`
 	Derive  []string `json:"derive,omitempty"`
+	Layout  []string `json:"layout,omitempty"` // the options that rearranged the rows, such as "melt m{draw}"
 	Rows    int      `json:"rows"`
 	LeftOut int      `json:"left_out"`
 	// Skipped says why the whole of a hub's file was left out, if it was.
@@ -24,7 +26,7 @@ type ImportFilter struct {
 // ImportFilters returns those of a report's log. The rows that they left out are in none of its counts.
 func ImportFilters(report *eval.Report) []ImportFilter {
 	filters := []ImportFilter{}
-	for _, filed := range table.RowsOf(report).Ledger.Filters {
+	for _, filed := range report.Judged.Ledger.Filters {
 		var filter ImportFilter
 		if ledger.ReadSome(filed.Document.Body, &filter) {
 			filters = append(filters, filter)
@@ -38,12 +40,12 @@ func (f ImportFilter) String() string {
 	if f.Skipped != "" {
 		return "an import skipped the bad file " + f.Skipped
 	}
-	var steps []string
+	steps := slices.Clone(f.Layout)
 	for _, expression := range f.Derive {
 		steps = append(steps, "derive "+expression)
 	}
 	for _, expression := range f.Where {
 		steps = append(steps, "where "+expression)
 	}
-	return fmt.Sprintf("the import of %s (%.12s) left out %d of %s: %s", f.File, f.Digest, f.LeftOut, plural(f.Rows, "row"), strings.Join(steps, "; "))
+	return fmt.Sprintf("the import of %s (%.12s) left out %d of %s: %s", f.File, f.Digest, f.LeftOut, words.Plural(f.Rows, "row"), strings.Join(steps, "; "))
 }

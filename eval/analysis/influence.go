@@ -9,6 +9,7 @@ import (
 	"gonum.org/v1/gonum/floats"
 	"gonum.org/v1/gonum/mat"
 
+	"github.com/scorebook/scorebook/eval/internal/fit"
 	"github.com/scorebook/scorebook/eval/internal/table"
 )
 
@@ -16,90 +17,42 @@ import (
 // linear in the losses, so this file works out once how far each batch of
 // clusters moves each adjusted score, and resampling is then a sum.
 
-// maxBatches bounds that work. With more clusters than this, a batch holds several.
-const maxBatches = 200
-
-// batches deals a board's clusters out in turn.
-type batches struct {
-	n          int
-	ofQuestion []int32
-	shares     [][]float64 // by group, the share of its points in each batch
-	freedom    []float64   // by group
-}
-
-func (b *board) dealBatches() *batches {
-	dealt := &batches{ofQuestion: make([]int32, len(b.clusters))}
-	clusters := 0
-	for cluster := range table.Runs(b.byQuestion.Questions, func(x, y int32) bool { return b.clusters[x] == b.clusters[y] }) {
-		for _, question := range cluster {
-			dealt.ofQuestion[question] = int32(clusters % maxBatches)
-		}
-		clusters++
+// addInfluence gives each dealing its terms. An adjusted score is the group's ability plus its league's mean difficulty.
+func (b *board) addInfluence(ctx context.Context, dealings []*batches) error {
+	starts := []int{0} // of each dealing's columns
+	for d, dealt := range dealings {
+		starts = append(starts, starts[d]+dealt.Groups)
 	}
-	dealt.n = min(clusters, maxBatches)
-	for _, g := range b.table.Groups {
-		shares := make([]float64, dealt.n)
-		whole := table.TotalWeight(len(g.Points), b.weightsOf(g.Points))
-		for _, p := range g.Points {
-			shares[dealt.of(p.Question)] += b.weight(p.Question) / whole
-		}
-		dealt.shares = append(dealt.shares, shares)
-		dealt.freedom = append(dealt.freedom, freedomOf(1/floats.Dot(shares, shares)))
-	}
-	return dealt
-}
-
-func (b *batches) of(question int32) int32 {
-	if b == nil {
-		return 0
-	}
-	return b.ofQuestion[question]
-}
-
-// asJackknife turns how far each batch moves a figure of one group into the terms
-// whose squares add up to the jackknife's variance. For a plain mean it is exact.
-func (b *batches) asJackknife(group int, shifts []float64) {
-	shares := b.shares[group]
-	used := float64(floats.Count(func(share float64) bool { return share > 0 }, shares))
-	for batch, share := range shares {
-		if used > 1 {
-			shifts[batch] *= math.Sqrt((used-1)/used) / (1 - share)
-		}
-	}
-}
-
-// margin returns half the width of Student's interval that leaves out a share of the cases.
-func (b *batches) margin(group int, terms []float64, level float64) float64 {
-	return studentQuantile(1-level/2, b.freedom[group]) * floats.Norm(terms, 2)
-}
-
-// influence returns, for each group and batch, the jackknife's term of the adjusted
-// score. That score is the group's ability plus its league's mean difficulty.
-func (b *board) influence(ctx context.Context, dealt *batches) (*mat.Dense, error) {
-	groups := len(b.places)
-	residuals := mat.NewDense(groups, dealt.n, nil)
+	groups, columns := len(b.places), starts[len(dealings)]
+	residuals := mat.NewDense(groups, columns, nil)
 	leagues := make([]leagueTerms, groups+1)
 	turnout := make([]float64, groups) // each group's share of the answers, summed over the questions
 	abilities := b.finiteAdjusted()
 	normal := newNormalMatrix(groups)
 	var answers []table.Answer
+	batchColumns := make([]int, len(dealings))
 	for _, question := range b.byQuestion.Questions {
 		answers = append(answers[:0], b.byQuestion.On(question)...)
-		answers = slices.DeleteFunc(answers, func(a table.Answer) bool { return !isFinite(a) })
+		answers = slices.DeleteFunc(answers, func(a table.Answer) bool { return !fit.IsFinite(a) })
 		if len(answers) == 0 {
 			continue
 		}
-		batch, difficulty, weight := int(dealt.of(question)), b.difficulty[question], b.weight(question)
+		for d, dealt := range dealings {
+			batchColumns[d] = starts[d] + int(dealt.of(question))
+		}
+		difficulty, weight := b.difficulty[question], b.weight(question)
 		for _, a := range answers {
-			residuals.RawRowView(int(a.Group))[batch] += weight * (a.Value - difficulty - abilities[a.Group])
+			for _, column := range batchColumns {
+				residuals.RawRowView(int(a.Group))[column] += weight * (a.Value - difficulty - abilities[a.Group])
+			}
 			turnout[a.Group] += weight / float64(len(answers))
 		}
-		leagues[b.places[answers[0].Group].League].add(batch, dealt.n, difficulty, weight)
+		leagues[b.places[answers[0].Group].League].add(batchColumns, columns, difficulty, weight)
 		normal.add(answers, weight)
 	}
 	shifts, err := normal.solve(residuals)
 	if err != nil {
-		return nil, err
+		return err
 	}
 	// Abilities that rise leave less of each loss to the questions' difficulty.
 	for i := range groups {
@@ -110,10 +63,12 @@ func (b *board) influence(ctx context.Context, dealt *batches) (*mat.Dense, erro
 	for i := range groups {
 		if league := &leagues[b.places[i].League]; turnout[i] > 0 {
 			floats.AddScaled(shifts.RawRowView(i), 1/league.questions, league.shifts)
-			dealt.asJackknife(i, shifts.RawRowView(i))
+		}
+		for d, dealt := range dealings {
+			dealt.addTerms(shifts.RawRowView(i)[starts[d]:starts[d+1]])
 		}
 	}
-	return shifts, ctx.Err()
+	return ctx.Err()
 }
 
 // finiteAdjusted returns each group's adjusted score without its infinite losses.
@@ -132,12 +87,14 @@ type leagueTerms struct {
 	shifts    []float64
 }
 
-func (l *leagueTerms) add(batch, batches int, difficulty, weight float64) {
+func (l *leagueTerms) add(batchColumns []int, columns int, difficulty, weight float64) {
 	if l.shifts == nil {
-		l.shifts = make([]float64, batches)
+		l.shifts = make([]float64, columns)
 	}
 	l.questions += weight
-	l.shifts[batch] += weight * difficulty
+	for _, column := range batchColumns {
+		l.shifts[column] += weight * difficulty
+	}
 }
 
 // A normalMatrix gathers the least-squares equations of the abilities. Questions

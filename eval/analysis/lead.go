@@ -2,13 +2,12 @@ package analysis
 
 import (
 	"context"
-	"errors"
+	"maps"
 	"slices"
 	"strings"
 	"time"
 
 	"github.com/scorebook/scorebook/eval"
-	"github.com/scorebook/scorebook/eval/internal/rowset"
 	"github.com/scorebook/scorebook/eval/internal/table"
 )
 
@@ -25,13 +24,10 @@ var (
 
 // WithoutLead returns the grouping without [ByLead], and whether that splits the report by lead time.
 func (g Grouping) WithoutLead(report *eval.Report) (Grouping, bool) {
-	rows, tags := table.RowsOf(report), g.Tags()
-	hasTag := func(row rowset.Row) bool { return rows.Tag(&row, ByLead) != "" }
-	if !slices.Contains(tags, ByLead) || slices.ContainsFunc(rows.Rows, hasTag) {
+	if !slices.Contains(g.Tags, ByLead) || hasTag(report.Judged, ByLead) {
 		return g, false
 	}
-	tags = slices.DeleteFunc(tags, func(name string) bool { return name == ByLead })
-	g.Tag, g.ThenBy, _ = strings.Cut(strings.Join(tags, ","), ",")
+	g.Tags = slices.DeleteFunc(slices.Clone(g.Tags), func(name string) bool { return name == ByLead })
 	return g, true
 }
 
@@ -49,7 +45,7 @@ func attemptAt(t *table.Table, p table.Point) attempt {
 func (a *analyser) reach(ctx context.Context, leads []string) (shown []string, present map[attempt]bool, err error) {
 	all := 0
 	for i, lead := range leads {
-		t, err := a.tabulate(ctx, Grouping{Pick: Pick(leadPrefix + lead)})
+		t, err := a.tabulate(ctx, Grouping{Pick: Pick(table.LeadPrefix + lead)})
 		if err != nil {
 			return nil, nil, err
 		}
@@ -71,40 +67,45 @@ func (a *analyser) reach(ctx context.Context, leads []string) (shown []string, p
 	return shown, present, nil
 }
 
-// runByLead takes a spec whose grouping is without [ByLead].
-func (s SummarySpec) runByLead(ctx context.Context, a *analyser) (summaries []Summary, basis Basis, err error) {
+// summarizeByLead takes a spec whose grouping is without [ByLead]. It returns the table of the longest lead.
+func (s SummarySpec) summarizeByLead(ctx context.Context, a *analyser) (summaries []Summary, t *table.Table, err error) {
 	if s.Pick != Latest {
-		return nil, basis, errors.New("a split by lead time picks the last forecast before each lead, and takes no other pick")
+		return nil, nil, table.Unfitf("a split by lead time picks the last forecast before each lead, and takes no other pick")
 	}
 	leads, present, err := a.reach(ctx, leadsInDays)
 	if err == nil && len(leads) == 1 {
 		leads, present, err = a.reach(ctx, leadsInHours)
 	}
 	if err == nil && leads == nil {
-		err = errors.New("a split by lead time needs scored forecasts with an issue time and a deadline")
+		err = table.Unfitf("a split by lead time needs scored forecasts with an issue time and a deadline")
 	}
 	if err != nil {
-		return nil, basis, err
+		return nil, nil, err
 	}
-	var t *table.Table
 	for _, lead := range leads {
-		s.Pick = Pick(leadPrefix + lead)
+		s.Pick = Pick(table.LeadPrefix + lead)
 		if t, err = a.tabulate(ctx, s.Grouping); err != nil {
-			return nil, basis, err
+			return nil, nil, err
 		}
 		own, err := s.summarizeAll(ctx, a, t.Restrict(func(p table.Point) bool { return present[attemptAt(t, p)] }))
 		if err != nil {
-			return nil, basis, err
+			return nil, nil, err
 		}
+		before, _ := s.Pick.Lead()
 		for i := range own {
-			own[i].LeadDays = eval.FigureOf(float64(t.Spec.Pick.Lead) / float64(24*time.Hour))
+			own[i].LeadDays = eval.FigureOf(float64(before) / float64(24*time.Hour))
 		}
 		summaries = append(summaries, own...)
 	}
 	slices.SortStableFunc(summaries, func(x, y Summary) int { return strings.Compare(x.Name(), y.Name()) })
 	for i := range summaries {
 		own := &summaries[i]
-		own.Tag = strings.TrimPrefix(own.Tag+" / "+strings.TrimPrefix(string(own.Pick), leadPrefix), " / ")
+		split := map[string]string{ByLead: strings.TrimPrefix(string(own.Pick), table.LeadPrefix)}
+		maps.Copy(split, own.Split)
+		own.Tag, own.Split = strings.TrimPrefix(own.Tag+" / "+split[ByLead], " / "), split
 	}
-	return summaries, a.basis(false, groupsOf(t)...), nil
+	return summaries, t, nil
 }
+
+// isByLead reports whether the result is a summary that is split by lead time.
+func (r *Result) isByLead() bool { return len(r.Summaries) > 0 && r.Summaries[0].LeadDays.Defined }

@@ -3,37 +3,38 @@ package analysis
 import (
 	"cmp"
 	"context"
+	"fmt"
+	"maps"
 	"slices"
-
-	"gonum.org/v1/gonum/floats"
 
 	"github.com/scorebook/scorebook/eval"
 	"github.com/scorebook/scorebook/eval/internal/rowset"
-	"github.com/scorebook/scorebook/eval/internal/saved"
+	"github.com/scorebook/scorebook/eval/internal/stat"
 	"github.com/scorebook/scorebook/eval/internal/table"
 	"github.com/scorebook/scorebook/rules"
-	"github.com/scorebook/scorebook/store/record"
 )
 
-// A LeaderboardSpec says how to rank.
+// A LeaderboardSpec says how to rank. Each split is ranked by itself: its largest
+// league comes first, and the best first in each.
 type LeaderboardSpec struct {
 	Grouping
 	MinN int `json:"min_n,omitzero"` // those with a smaller n are listed without a rank
+	// MinShare does the same for those that answered a smaller share of their split's questions, from 0 to 1.
+	MinShare float64 `json:"min_share,omitzero"`
 	// Baseline names the forecaster by which relative skill is scaled, and against which skill is taken.
-	Baseline Baseline `json:"baseline,omitempty"`
+	// For forecasts of numbers, the default is the one with "baseline" in its name, if there is one.
+	Baseline Baseline `json:"baseline,omitempty" audit:"-"`
 	// AllPairs asks for what a board of over 1,000 groups withholds, because it sets each
 	// against each other: relative skill at any size, and intervals up to 5,000 groups.
 	AllPairs bool `json:"all_pairs,omitzero"`
-
-	v1 bool
 }
 
 // A Place is one group's line on a leaderboard.
 type Place struct {
 	Summary
-	// Answered is the share of all scored questions that the group has a loss on.
+	// Answered is the share of its split's scored questions that the group has a loss on.
 	Answered eval.Figure `json:"answered"`
-	// League numbers, from 1, the sets of groups that shared questions link.
+	// League numbers, from 1, the sets of a split's groups that shared questions link.
 	// Ranks compare only within one. It is 0 for a group with no rows.
 	League int `json:"league"`
 	// Rank is by Adjusted, and RawRank by Mean. Ties share a rank, and the unranked have none.
@@ -42,13 +43,15 @@ type Place struct {
 	// ByRelative says that Rank is by Relative instead. It is for forecasts of
 	// numbers, whose losses grow with the question in a way that Adjusted cannot take out.
 	ByRelative bool `json:"ranked_by_relative_skill,omitzero"`
-	// RankInterval holds the group's true rank at least 95 times in 100.
+	// RankInterval holds the group's true rank at least 95 times in 100, in all of a target's splits at once.
 	RankInterval Interval `json:"rank_interval"`
-	// FirstPlaceShare is the share of resamples of the clusters in which the
-	// group leads its league. It is not the chance that it is the best.
+	// RankingDecidedBy names the dependence that gives the widest interval of the score that Rank is by.
+	RankingDecidedBy Dependence `json:"ranking_decided_by,omitempty"`
+	// FirstPlaceShare is the share of resamples of the clusters in which the group leads its league.
+	// It is not the chance that it is the best. It is withheld if errors go together across clusters.
 	FirstPlaceShare eval.Figure `json:"first_place_share"`
 	// Adjusted is the mean loss with each question's difficulty taken out, so
-	// that skipping hard questions does not pay.
+	// that skipping hard questions does not pay. Forecasts of numbers have none.
 	Adjusted         eval.Figure `json:"adjusted"`
 	AdjustedInterval Interval    `json:"adjusted_interval"`
 	// Relative is the geometric mean of the group's ratios of loss to each
@@ -57,192 +60,165 @@ type Place struct {
 	RelativeInterval Interval    `json:"relative_skill_interval"`
 	// ScaledRelative is Relative over the baseline's, if the spec names one in the group's league.
 	ScaledRelative eval.Figure `json:"scaled_relative_skill,omitzero"`
-	// Basis is the whole leaderboard's, whose verdict is the comparison of its first two.
+	// RelativeError and ScaledRelativeError are the same two for the absolute error of the median.
+	RelativeError       eval.Figure `json:"ae_median_relative_skill,omitzero"`
+	ScaledRelativeError eval.Figure `json:"ae_median_scaled_relative_skill,omitzero"`
+	// Basis holds the findings about the place's own mean, and about its target's verdict.
+	// That verdict is the comparison of the target's first two.
 	Basis
 }
 
-// Leaderboard ranks the groups: the largest league first, the best first in each.
-func Leaderboard(ctx context.Context, report *eval.Report, spec LeaderboardSpec) ([]Place, error) {
-	return figuresOf(ctx, report, spec)
+// rankingScore returns the figure that the place's rank goes by.
+func (p *Place) rankingScore() eval.Figure {
+	if p.ByRelative {
+		return p.Relative
+	}
+	return p.Adjusted
 }
 
-// Descriptor implements [Spec].
-func (s LeaderboardSpec) Descriptor() rules.Descriptor {
-	if s.v1 {
-		return leaderboardV1
+// rankingScoreName returns the words for that figure, such as "relative WIS".
+func (b *board) rankingScoreName() string {
+	if b.byRelative {
+		return "relative " + b.score()
 	}
-	return leaderboardV2
+	return "adjusted " + b.score()
 }
 
-func (s LeaderboardSpec) records(ctx context.Context, report *eval.Report) ([]record.Record, error) {
-	return recordsOf(ctx, report, s)
-}
+// String implements [Spec].
+func (s LeaderboardSpec) String() string { return "leaderboard" + s.inWords() }
 
-func (s LeaderboardSpec) stored(places []Place, basis Basis) (record.Body, error) {
-	if s.v1 {
-		return saved.As[[]storedPlaceV1](places)
-	}
-	return storeWithBasis[storedPlaceV2](places, basis)
-}
+// FiguresOf implements [SpecFor].
+func (LeaderboardSpec) FiguresOf(r *Result) []Place { return r.Places }
 
-func (s LeaderboardSpec) run(ctx context.Context, a *analyser) ([]Place, Basis, error) {
-	b, err := a.rankGroups(ctx, s)
-	if err != nil {
-		return nil, Basis{}, err
-	}
-	if s.v1 {
-		b.addIntervalsV1()
-		err := b.addRelativeSkill(ctx, nil)
-		return b.inOrder(), Basis{}, err
-	}
-	if err := b.addIntervals(ctx); err != nil {
-		return nil, Basis{}, err
-	}
-	b.scaleRelativeSkill()
-	basis, err := b.audit(ctx)
-	for i := range b.places {
-		b.places[i].Basis = basis
-	}
-	return b.inOrder(), basis, err
-}
-
-// A board is a leaderboard in the making. Its slices follow the table's groups.
-type board struct {
-	summariser
-	spec            LeaderboardSpec
-	byQuestion      table.View
-	scoredQuestions int            // whether or not the pick uses them
-	difficulty      []float64      // by question, less the mean of its league's
-	weights         rowset.Weights // by question, balanced over all that are picked
-	places          []Place
-	rarities        []rarity
-	byRelative      bool
-	order           []int // of the groups, from the top
-}
-
-// rankGroups fits the difficulties, and gives each group its summary and its ranks.
-func (a *analyser) rankGroups(ctx context.Context, spec LeaderboardSpec) (*board, error) {
-	t, err := a.tabulate(ctx, spec.Grouping)
+func (s LeaderboardSpec) run(ctx context.Context, a *analyser, r *Result) ([]member, error) {
+	isPlanned := s.MinN == 0 && s.MinShare == 0 && s.Baseline == Uniform && a.plan().fits(s.Grouping)
+	s.Baseline = s.baselineIn(a)
+	boards, t, err := s.rank(ctx, a)
 	if err != nil {
 		return nil, err
 	}
-	z, err := a.newSummariser(t, spec.Pick, spec.Baseline)
-	if err != nil {
-		return nil, err
-	}
-	b := &board{
-		summariser:      z,
-		spec:            spec,
-		byQuestion:      t.ByQuestion(table.EachPoint),
-		scoredQuestions: len(a.scoredQuestions()),
-		places:          make([]Place, len(t.Groups)),
-		rarities:        make([]rarity, len(t.Groups)),
-	}
-	b.weighQuestions()
-	leagues := findLeagues(t.Groups, b.byQuestion)
-	if b.difficulty, err = b.fitDifficulties(ctx, leagues); err != nil {
-		return nil, err
-	}
-	if err := table.Each(ctx, len(t.Groups), func(i int) { b.place(i, leagues[i]) }); err != nil {
-		return nil, err
-	}
-	b.warnOfUnranked()
-	if t.HasUnits() && !a.losses().signed() {
-		if err := b.addRelativeSkill(ctx, nil); err != nil {
+	members := groupsOf(t)
+	r.Basis, r.Splits = a.basis(isPlanned, members...), t.Spec.Tags
+	r.Places, r.Baseline = []Place{}, s.Baseline
+	for _, b := range boards {
+		if err := b.addIntervals(ctx); err != nil {
 			return nil, err
 		}
-		b.byRelative = !slices.ContainsFunc(b.places, func(p Place) bool { return p.N > 0 && !p.Relative.Defined })
-	}
-	b.rank()
-	return b, nil
-}
-
-func (b *board) weighQuestions() {
-	questions := b.byQuestion.Questions
-	for i, weight := range b.rows.WeightsOf(len(questions), func(i int) int32 { return questions[i] }) {
-		if b.weights == nil {
-			b.weights = make(rowset.Weights, b.rows.Ledger.Len())
+		r.RankedBy = cmp.Or(r.RankedBy, b.rankingScoreName())
+		b.scaleRelativeSkill()
+		if err := b.addRelativeError(ctx); err != nil {
+			return nil, err
 		}
-		b.weights[questions[i]] = weight
-	}
-	// The fit's thresholds are made for weights whose mean is 1.
-	floats.Scale(float64(len(questions))/table.TotalWeight(len(questions), b.weights), b.weights)
-}
-
-func (b *board) weight(question int32) float64 { return b.weights.At(int(question)) }
-
-// weightsOf returns the points' weights in the fit, which are the same for every group.
-func (b *board) weightsOf(points []table.Point) rowset.Weights {
-	if b.weights == nil {
-		return nil
-	}
-	weights := make(rowset.Weights, len(points))
-	for i, p := range points {
-		weights[i] = b.weight(p.Question)
-	}
-	return weights
-}
-
-// adjusted returns a group's points with each question's difficulty taken out.
-func (b *board) adjusted(g *table.Group) []table.Point {
-	points := slices.Clone(g.Points)
-	for i := range points {
-		points[i].Value -= b.difficulty[points[i].Question]
-	}
-	return points
-}
-
-func (b *board) place(i, league int) {
-	g, p := b.table.Groups[i], &b.places[i]
-	if b.spec.v1 {
-		p.Summary = b.summarizeV1(g)
-	} else {
-		p.Summary, b.rarities[i] = b.summarize(g)
-	}
-	p.League = league
-	p.Adjusted = eval.FigureOf(table.WeightedMean(b.adjusted(g), b.weightsOf(g.Points)))
-	answered := 0
-	for range table.Runs(g.Points, table.SameQuestion) {
-		answered++
-	}
-	p.Answered = ratio(float64(answered), float64(b.scoredQuestions))
-}
-
-// warnOfUnranked says nothing of leagues that differ in their tags, since those were asked to be apart.
-func (b *board) warnOfUnranked() {
-	if b.spec.v1 {
-		return
-	}
-	mainLeague := map[string]int{} // by tag
-	for i := range b.places {
-		if p := &b.places[i]; p.League > 0 {
-			mainLeague[p.Tag] = min(cmp.Or(mainLeague[p.Tag], p.League), p.League)
+		basis := r.Basis
+		if len(boards) > 1 {
+			basis = a.basis(isPlanned, groupsOf(b.table)...)
+		}
+		findings, err := b.audit(ctx, basis.Confirmatory)
+		if err != nil {
+			return nil, err
+		}
+		basis.add(findings...)
+		r.Basis.add(findings...)
+		for _, p := range b.inOrder() {
+			p.Basis = basis
+			r.Places = append(r.Places, p)
 		}
 	}
-	for i := range b.places {
-		switch p := &b.places[i]; {
-		case p.N > 0 && p.N < b.spec.MinN:
-			p.warn(Unranked, "not ranked: n is %d, under the minimum of %d", p.N, b.spec.MinN)
-		case p.League > mainLeague[p.Tag]:
-			p.warn(Unranked, "ranked apart, in league %d: no shared question links it with league %d", p.League, mainLeague[p.Tag])
+	return members, nil
+}
+
+func (s LeaderboardSpec) claims(ctx context.Context, a *analyser) (claims []claim, _ error) {
+	s.Baseline = Uniform // A what-if may have lost the baseline's rows.
+	boards, _, err := s.rank(ctx, a)
+	for _, b := range boards {
+		for _, p := range b.inOrder() {
+			c := p.claim()
+			c.rank = p.Rank
+			if !a.release.IsPast() {
+				c.rankingScore = p.rankingScore()
+			}
+			claims = append(claims, c)
 		}
 	}
+	return claims, err
 }
 
-func (p *Place) warn(code WarningCode, format string, args ...any) {
-	(*warnings)(&p.Warnings).add(code, format, args...)
-}
-
-func (b *board) warnAll(warning Warning) {
-	for i := range b.places {
-		b.places[i].Warnings = append(b.places[i].Warnings, warning)
+func (s LeaderboardSpec) baselineIn(a *analyser) Baseline {
+	if rows := a.report.Judged; s.Baseline == Uniform && rows.HasUnits() && rows.Rule.Uniform == nil && !a.release.IsPast() {
+		return Baseline(table.BaselineOf(rows, s.Unit))
 	}
+	return s.Baseline
 }
 
-func (b *board) inOrder() []Place {
-	places := make([]Place, len(b.places))
-	for rank, i := range b.order {
-		places[rank] = b.places[i]
+// rank returns a board for each target, so that none bears on another, and the table of them all.
+func (s LeaderboardSpec) rank(ctx context.Context, a *analyser) (boards []*board, _ *table.Table, _ error) {
+	if !(0 <= s.MinShare && s.MinShare <= 1) {
+		return nil, nil, fmt.Errorf("the minimum share of questions answered must be from 0 to 1, and not %v", s.MinShare)
 	}
-	return places
+	t, err := a.tabulate(ctx, s.Grouping)
+	if err != nil {
+		return nil, nil, err
+	}
+	z, err := a.newSummariser(t, s.Baseline)
+	if err := cmp.Or(err, checkRoom[storedPlaceV2](a, t, Place{})); err != nil {
+		return nil, nil, err
+	}
+	scoredQuestions := a.countScoredQuestions(t.Spec)
+	for _, part := range a.partsByTarget(t) {
+		b := &board{summariser: z, spec: s, scoredQuestions: scoredQuestions}
+		b.analyser, b.table = part.analyser, part.table
+		if err := b.fit(ctx); err != nil {
+			return nil, nil, err
+		}
+		boards = append(boards, b)
+	}
+	return boards, t, nil
+}
+
+// A part is the rows and the groups of one target.
+type part struct {
+	analyser *analyser
+	table    *table.Table
+}
+
+// partsByTarget puts last the targets on which nothing is scored.
+func (a *analyser) partsByTarget(t *table.Table) (parts []part) {
+	if !slices.Contains(t.Spec.Tags, rowset.TargetTag) || a.release.IsPast() || len(t.Groups) == 0 {
+		return []part{{a, t}}
+	}
+	rows := a.rows.Partition(func(row *rowset.Row) string { return a.rows.Tag(row, rowset.TargetTag) })
+	groups := map[string][]*table.Group{}
+	for _, g := range t.Groups {
+		target := t.Spec.Split(g.Key)[rowset.TargetTag]
+		groups[target] = append(groups[target], g)
+	}
+	targets := slices.Sorted(maps.Keys(groups))
+	isEmpty := func(target string) bool {
+		return !slices.ContainsFunc(groups[target], func(g *table.Group) bool { return len(g.Points) > 0 })
+	}
+	slices.SortStableFunc(targets, func(x, y string) int { return cmp.Compare(stat.Indicator(isEmpty(x)), stat.Indicator(isEmpty(y))) })
+	for _, target := range targets {
+		own := a.on(cmp.Or(rows[target], a.rows))
+		own.target = &target
+		parts = append(parts, part{own, &table.Table{Set: t.Set, Spec: t.Spec, Groups: groups[target]}})
+	}
+	return parts
+}
+
+func (a *analyser) countScoredQuestions(by table.Spec) func(*table.Group) int {
+	if len(by.Tags) == 0 || a.release.IsPast() {
+		all := len(a.rows.ScoredQuestions())
+		return func(*table.Group) int { return all }
+	}
+	questions := map[string]map[int32]bool{}
+	for i := range a.rows.Rows {
+		if row := &a.rows.Rows[i]; a.rows.Status(row) == rules.Scored {
+			tag := by.TagOf(a.rows, row)
+			if questions[tag] == nil {
+				questions[tag] = map[int32]bool{}
+			}
+			questions[tag][row.Question] = true
+		}
+	}
+	return func(g *table.Group) int { return len(questions[g.Tag]) }
 }

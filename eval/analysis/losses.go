@@ -15,6 +15,13 @@ type lossRange struct{ least, greatest float64 }
 // signed reports whether a loss can be negative, so that ratios of losses mean nothing.
 func (r lossRange) signed() bool { return r.least < 0 }
 
+func (r lossRange) unbounded() bool { return math.IsInf(r.greatest, 1) }
+
+// clipDifference cuts an interval of the difference of two losses to what is possible.
+func (r lossRange) clipDifference(i Interval) Interval {
+	return i.within(r.least-r.greatest, r.greatest-r.least)
+}
+
 // findLossRange takes the rule's word, unless a loss belies it. A rule from
 // before there was a Min could not say that its losses are negative.
 func (a *analyser) findLossRange() lossRange {
@@ -48,22 +55,20 @@ func (a *analyser) findUniformLosses() []float64 {
 	return losses
 }
 
-// uniformLoss returns the mean loss that a uniform forecast has on the points' questions.
-func (a *analyser) uniformLoss(points []table.Point) float64 {
+// besideUniform sets a group's mean loss beside that of a uniform forecast on its questions, which is NaN if the rule has none.
+func (a *analyser) besideUniform(g *table.Group, mean float64) benchmark {
 	losses := a.uniform()
-	return table.MeanOf(points, table.WeightsOf(a.rows, points), func(p table.Point) float64 { return losses[p.Question] })
+	theirs := table.MeanOf(g.Points, table.WeightsOf(a.rows, g.Points), func(p table.Point) float64 { return losses[p.Question] })
+	return benchmark{own: mean, theirs: theirs}
 }
 
-// checkLeakage warns of a loss under a tenth of the uniform one. Professional
+// checkLeakage warns of a mean loss under a tenth of the uniform one. Professional
 // election models, on races that are mostly safe, reach about a sixth.
-func (a *analyser) checkLeakage(g *table.Group, prospective int, w *warnings) {
+func (a *analyser) checkLeakage(g *table.Group, scores benchmark, prospective int, w *warnings) {
 	const minN, implausible = 10, 0.1
 	doubtful := cmp.Or(g.Scored-prospective, g.Unchecked)
-	if doubtful == 0 || len(g.Points) < minN {
-		return
-	}
-	if mean := a.mean(g.Points); mean < implausible*a.uniformLoss(g.Points) {
-		w.add(Leakage, "a mean loss of %.3g is implausibly good, and %d of its rows are historical or had their times unchecked: "+
-			"look for leakage of outcomes", mean, doubtful)
+	if doubtful > 0 && len(g.Points) >= minN && scores.own < implausible*scores.theirs {
+		w.add(Leakage, "a %s of %.3g is implausibly good, and the log does not show that %d of its forecasts came before their outcomes: "+
+			"check whether the outcomes leaked into them", a.score(), scores.own, doubtful)
 	}
 }

@@ -1,97 +1,97 @@
 package analysis
 
 import (
-	"bytes"
-	"encoding/json"
+	"cmp"
 	"fmt"
+	"reflect"
 	"slices"
+	"strings"
 
+	"github.com/scorebook/scorebook/eval/internal/superseded"
 	"github.com/scorebook/scorebook/rules"
-	"github.com/scorebook/scorebook/store/record"
 )
 
 // tolerance allows for distribution functions, which differ between processors.
 const tolerance = 1e-9
 
-// A descriptor's formula is part of its digest, and so never changes.
-var (
-	summaryV1     = descriptor("summary-v1", "mean loss; CR1 standard error, t on G - 1; skill = 1 - mean / baseline")
-	summaryV2     = descriptor("summary-v2", "mean loss; cluster jackknife, t on G* - 1; skill = 1 - mean / baseline")
-	calibrationV1 = descriptor("calibration-v1", "ten bins, Wilson intervals, ECE and its simulated floor; Murphy; CORP; AUC")
-	calibrationV2 = descriptor("calibration-v2", "bins, Wilson intervals on effective clusters, ECE and its floor by question; Murphy; CORP; AUC")
-	comparisonV1  = descriptor("comparison-v1", "paired loss(A) - loss(B); CR1 t, cluster bootstrap and Choe-Ramdas intervals; Holm")
-	comparisonV2  = descriptor("comparison-v2", "paired loss(A) - loss(B); max(cluster jackknife, floor), t on G* - 1; expanded bootstrap; Choe-Ramdas by cluster; Holm")
-	leaderboardV1 = descriptor("leaderboard-v1", "least squares loss_ij = a_i + b_j; geometric mean of pairwise ratios")
-	leaderboardV2 = descriptor("leaderboard-v2", "least squares loss_ij = a_i + b_j; geometric mean of pairwise ratios; linearised cluster jackknife")
-	auditV1       = descriptor("audit-v1", "comparison-v2 or summary-v2 under each alternative")
-	tournamentV1  = descriptor("tournament-v1", "weighted totals of time-averaged or spot log scores, against uniform or peers; cluster jackknife")
-	tuningV1      = descriptor("tuning-v1", "shrink by base + slope * distance; grid search; ten folds of clusters")
-)
-
-func descriptor(name, formula string) rules.Descriptor {
-	return rules.Descriptor{Name: name, Formula: formula, Tolerance: tolerance}
-}
-
-// A method is a version of an analysis, with the reader of its parameters.
+// A method is one version of an analysis.
 type method struct {
-	name string
-	read func(record.Body) (Spec, error)
+	rules.Descriptor
+	blank   Spec // with no parameters set
+	release superseded.Release
 }
 
-// methodOf returns the method of a spec that has no parameters set.
-func methodOf[S Spec](blank S) method {
-	return method{blank.Descriptor().Name, func(parameters record.Body) (Spec, error) {
-		spec := blank
-		err := readInto(parameters, &spec)
-		return spec, err
-	}}
+// widest is how each of today's methods takes its intervals.
+const widest = "the widest of cluster jackknife with Hall's skew, second groupings and cosines over periods"
+
+// newest is the one list of today's methods. Package superseded lists the earlier ones. A formula is part of the digest that a result pins.
+var newest = []method{
+	newMethod(SummarySpec{}, "summary-v3", "mean loss; "+widest+"; skill = 1 - mean / baseline"),
+	newMethod(CalibrationSpec{}, "calibration-v3", "bins, Wilson intervals on effective clusters or "+widest+", ECE and its floor by question; Murphy; CORP; AUC"),
+	newMethod(ComparisonSpec{}, "comparison-v3", "paired loss(A) - loss(B) on like forecasts; "+widest+" and the floor; expanded bootstrap; Choe-Ramdas by cluster; Holm"),
+	newMethod(LeaderboardSpec{}, "leaderboard-v3", "by target: least squares loss_ij = a_i + b_j; geometric mean of pairwise ratios; linearised, "+widest),
+	newMethod(AuditSpec{}, "audit-v2", "the audited analysis under each alternative"),
+	newMethod(TournamentSpec{}, "tournament-v2", "weighted totals of time-averaged or spot log scores, against uniform or peers; "+widest),
+	newMethod(TuningSpec{}, "tuning-v2", "shrink by base + slope * distance; grid search; ten folds of clusters; "+widest),
 }
 
-var methods = []method{
-	methodOf(SummarySpec{v1: true}), methodOf(SummarySpec{}),
-	methodOf(CalibrationSpec{v1: true}), methodOf(CalibrationSpec{}),
-	methodOf(ComparisonSpec{v1: true}), methodOf(ComparisonSpec{}),
-	methodOf(LeaderboardSpec{v1: true}), methodOf(LeaderboardSpec{}),
-	methodOf(AuditSpec{}),
-	methodOf(TuningSpec{}),
-	methodOf(TournamentSpec{}),
+func newMethod(blank Spec, name, formula string) method {
+	return method{Descriptor: rules.Descriptor{Name: name, Formula: formula, Tolerance: tolerance}, blank: blank}
 }
 
-// Methods returns the name of every method that [SpecOf] knows.
-func Methods() []string {
-	names := make([]string, len(methods))
-	for i, m := range methods {
-		names[i] = m.name
-	}
-	return names
+// kindOf returns a method's name without its version.
+func kindOf(name string) string {
+	kind, _, _ := strings.Cut(name, "-v")
+	return kind
 }
 
-// SpecOf returns the spec that a saved analysis pins, which runs by the method
-// that it was saved with. The error is [record.ErrNewerVersion] for a method
-// that this release lacks, and [rules.ErrNotFound] for another descriptor under
-// a known name.
-func SpecOf(result record.Result) (Spec, error) {
-	i := slices.IndexFunc(methods, func(m method) bool { return m.name == result.Method })
-	if i < 0 {
-		return nil, fmt.Errorf("method %q: %w", result.Method, record.ErrNewerVersion)
+// methodNamed returns today's method of a name, or a superseded one.
+func methodNamed(name string) (method, bool) {
+	for _, m := range newest {
+		if kindOf(m.Name) != kindOf(name) {
+			continue
+		}
+		for _, old := range superseded.Methods {
+			if old.Name == name {
+				m.Name, m.Formula, m.release = old.Name, old.Formula, old.Release
+			}
+		}
+		return m, m.Name == name
 	}
-	spec, err := methods[i].read(result.Parameters)
-	if err != nil {
-		return nil, fmt.Errorf("the parameters (%w): %w", err, record.ErrNewerVersion)
-	}
-	if spec.Descriptor().Digest() != result.Descriptor {
-		return nil, fmt.Errorf("%w: %s is here with another descriptor than the one pinned", rules.ErrNotFound, result.Method)
-	}
-	return spec, nil
+	return method{}, false
 }
 
-// readInto is [record.ReadBody] for a value that keeps its unexported fields.
-func readInto[S Spec](parameters record.Body, spec *S) error {
-	text, err := parameters.MarshalJSON()
-	if err != nil {
-		return err
+// methodOf returns a spec's method of the given name, or its newest if that is empty.
+func methodOf(spec Spec, name string) (method, error) {
+	for _, m := range newest {
+		if reflect.TypeOf(m.blank) != reflect.TypeOf(spec) {
+			continue
+		}
+		if named, found := methodNamed(cmp.Or(name, m.Name)); found && kindOf(named.Name) == kindOf(m.Name) {
+			return named, nil
+		}
 	}
-	decoder := json.NewDecoder(bytes.NewReader(text))
-	decoder.DisallowUnknownFields()
-	return decoder.Decode(spec)
+	return method{}, fmt.Errorf("a %T has no method %q", spec, name)
+}
+
+// A Method is a version of the evaluation or of an analysis.
+type Method struct {
+	Name string
+	// Tolerance is how far a figure may be from the saved one. An evaluation has its rule's instead.
+	Tolerance float64
+	// SupersededBy names the method that has taken this one's place, if any has, and Why says why.
+	SupersededBy, Why string
+}
+
+// Methods returns every method that [RequestOf] knows.
+func Methods() []Method {
+	all := []Method{{Name: "evaluation-v2"}}
+	for _, m := range newest {
+		all = append(all, Method{Name: m.Name, Tolerance: m.Tolerance})
+	}
+	for _, old := range superseded.Methods {
+		successor := all[slices.IndexFunc(all, func(m Method) bool { return kindOf(m.Name) == kindOf(old.Name) })]
+		all = append(all, Method{old.Name, successor.Tolerance, successor.Name, old.Why})
+	}
+	return all
 }

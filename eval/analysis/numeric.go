@@ -6,7 +6,7 @@ import (
 
 	"github.com/scorebook/scorebook/eval"
 	"github.com/scorebook/scorebook/eval/internal/ledger"
-	"github.com/scorebook/scorebook/eval/internal/rowset"
+	"github.com/scorebook/scorebook/eval/internal/stat"
 	"github.com/scorebook/scorebook/eval/internal/table"
 	"github.com/scorebook/scorebook/rules"
 	"github.com/scorebook/scorebook/store/record"
@@ -62,16 +62,16 @@ func detailsOf(t *table.Table, g *table.Group) (d Details) {
 	if len(g.Points) == 0 || (components == nil && !givesBands(t.Rule)) {
 		return d
 	}
-	means := make([]total, len(components))
+	means := make([]stat.Total, len(components))
 	var covered coverage
 	eachPicked(t, g, func(q *ledger.Question, output record.Output, weight float64) {
 		for k, c := range components {
-			means[k].add(c.Of(q.Fields, output, q.Outcome.Answer), weight)
+			means[k].Add(c.Of(q.Fields, output, q.Outcome.Answer), weight)
 		}
 		covered.add(output, q.Outcome.Answer, weight)
 	})
 	for k, c := range components {
-		d.set(c.Name, means[k].mean())
+		d.set(c.Name, eval.FigureOf(means[k].Mean()))
 	}
 	d.IntervalCoverage = covered.intervals.figures(100)
 	return d
@@ -93,7 +93,7 @@ type coverage struct {
 // A byLevel holds a mean for each level, in order.
 type byLevel struct {
 	levels []int64 // in billionths
-	means  []total
+	means  []stat.Total
 }
 
 const billion = 1e9
@@ -105,9 +105,9 @@ func (b *byLevel) add(level float64, isCovered bool, weight float64) {
 	i, found := slices.BinarySearch(b.levels, key)
 	if !found {
 		b.levels = slices.Insert(b.levels, i, key)
-		b.means = slices.Insert(b.means, i, total{})
+		b.means = slices.Insert(b.means, i, stat.Total{})
 	}
-	b.means[i].add(indicator(isCovered), weight)
+	b.means[i].Add(stat.Indicator(isCovered), weight)
 }
 
 // figures names each mean by its level times a scale.
@@ -117,7 +117,7 @@ func (b *byLevel) figures(scale int64) map[string]eval.Figure {
 	}
 	figures := map[string]eval.Figure{}
 	for i, level := range b.levels {
-		figures[strconv.FormatFloat(float64(level*scale)/billion, 'f', -1, 64)] = b.means[i].mean()
+		figures[strconv.FormatFloat(float64(level*scale)/billion, 'f', -1, 64)] = eval.FigureOf(b.means[i].Mean())
 	}
 	return figures
 }
@@ -141,42 +141,4 @@ func (c *coverage) add(output record.Output, answer record.Answer, weight float6
 			c.intervals.add(1-2*level, q.Values[i] <= y && y <= q.Values[partner], weight)
 		}
 	}
-}
-
-// mixesLevels reports whether the scored rows of some sets differ in their levels.
-func mixesLevels(sets ...*rowset.Set) bool {
-	if !givesBands(sets[0].Rule) {
-		return false
-	}
-	var first []float64
-	for _, rows := range sets {
-		for i := range rows.Rows {
-			row := &rows.Rows[i]
-			if rows.Status(row) != rules.Scored {
-				continue
-			}
-			levels := levelsOf(rows.Output(row))
-			if first == nil {
-				first = levels
-			}
-			if !slices.Equal(levels, first) {
-				return true
-			}
-		}
-	}
-	return false
-}
-
-func levelsOf(output record.Output) []float64 {
-	switch output := output.(type) {
-	case record.Quantiles:
-		return output.Levels
-	case record.CentralInterval:
-		return []float64{output.Level}
-	}
-	return []float64{}
-}
-
-func warnOfMixedLevels(w *warnings) {
-	w.add(MixedLevels, "the forecasts have different sets of levels, and losses on different sets are not comparable")
 }

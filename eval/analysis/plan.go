@@ -27,10 +27,11 @@ type Plan struct {
 	Cohort eval.Cohort   `json:"cohort,omitzero"`
 	// ClusterTag names a tag of the questions that takes the place of their clusters.
 	ClusterTag string `json:"cluster_tag,omitempty"`
-	// Balance is as in [eval.Spec].
-	Balance string `json:"balance,omitempty"`
-	Pick    Pick   `json:"pick"`
-	Look    Look   `json:"look"`
+	// AlsoCluster and Balance are as in [eval.Spec].
+	AlsoCluster string `json:"also_cluster,omitempty"`
+	Balance     string `json:"balance,omitempty"`
+	Pick        Pick   `json:"pick"`
+	Look        Look   `json:"look"`
 }
 
 // A Look says when a plan's result is to be taken. One of its fields is set.
@@ -116,21 +117,20 @@ func (p RegisteredPlan) Spec(now time.Time, own ...rules.Rule) (eval.Spec, error
 }
 
 func (p RegisteredPlan) specBeforeLook() eval.Spec {
-	spec := eval.Spec{Waive: p.Waive, Cohort: p.Cohort, ClusterTag: p.ClusterTag, Balance: p.Balance, Plan: p.ID}
+	spec := eval.Spec{Waive: p.Waive, Cohort: p.Cohort, ClusterTag: p.ClusterTag, AlsoCluster: p.AlsoCluster, Balance: p.Balance, Plan: p.ID}
 	if p.Families {
 		spec.Cohort.Families = p.Forecasters
 	} else {
 		spec.Cohort.Forecasters = p.Forecasters
 	}
-	spec.Cohort.FirstResolved = p.Look.Resolved
+	spec.Cohort.FirstResolved, spec.Cohort.AsRecorded = p.Look.Resolved, p.Look.Resolved > 0
 	spec.Cohort.KnownTo = cmp.Or(p.Look.Date, p.Cohort.KnownTo)
 	return spec
 }
 
-// Grouping returns the grouping that the plan fixes.
-func (p Plan) Grouping() Grouping {
-	if p.Families {
-		return Grouping{Pick: p.Pick, Unit: Family}
-	}
-	return Grouping{Pick: p.Pick}
+// Request is [RegisteredPlan.Spec] with the comparison that the plan fixes. For
+// another analysis under the plan, put that in its place and keep the view.
+func (p RegisteredPlan) Request(now time.Time, own ...rules.Rule) (Request, error) {
+	spec, err := p.Spec(now, own...)
+	return Request{Evaluation: spec, Analysis: ComparisonSpec{Names: p.Forecasters, Families: p.Families, Pick: p.Pick}}, err
 }

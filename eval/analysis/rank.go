@@ -22,6 +22,9 @@ func (b *board) rank() {
 	b.rankBy(func(p *Place) float64 { return p.Mean.Value }, func(p *Place) *eval.Figure { return &p.RawRank })
 	score := func(p *Place) float64 { return p.Adjusted.Value }
 	if b.byRelative {
+		if !slices.ContainsFunc(b.places, func(p Place) bool { return p.Relative.Defined }) {
+			return
+		}
 		score = func(p *Place) float64 { return p.Relative.Value }
 	}
 	b.rankBy(score, func(p *Place) *eval.Figure { return &p.Rank })
@@ -29,9 +32,9 @@ func (b *board) rank() {
 
 const unrankedDivision = math.MaxInt
 
-// division returns a group's league, unless it has too few losses to be ranked.
+// division returns a group's league, unless the group is not to be ranked.
 func (b *board) division(i int) int {
-	if b.places[i].N < max(b.spec.MinN, 1) {
+	if p := &b.places[i]; p.N < max(b.spec.MinN, 1) || p.Answered.Value < b.spec.MinShare || b.hasUnusualLevels[i] {
 		return unrankedDivision
 	}
 	return b.places[i].League

@@ -49,8 +49,8 @@ func checkHub(t *testing.T, book *store.Book, rule rules.Rule, loss string, base
 	for target, models := range expected {
 		spec := eval.Spec{Rule: rule, Waive: rules.Waivable, Cohort: eval.Cohort{Tags: record.Tags{"target": target}}}
 		report := must(eval.Evaluate(t.Context(), book.Snapshot(), spec))
-		calibrations := must(analysis.Calibrate(t.Context(), report, analysis.CalibrationSpec{}))
-		for _, p := range must(analysis.Leaderboard(t.Context(), report, analysis.LeaderboardSpec{Baseline: baseline})) {
+		calibrations := must(figures(t.Context(), report, analysis.CalibrationSpec{}))
+		for _, p := range must(figures(t.Context(), report, analysis.LeaderboardSpec{Baseline: baseline})) {
 			got := map[string]eval.Figure{
 				"n": eval.FigureOf(float64(p.N)), loss: p.Mean, loss + "_relative_skill": p.Relative, loss + "_scaled_relative_skill": p.ScaledRelative,
 				"dispersion": p.Dispersion, "overprediction": p.Overprediction, "underprediction": p.Underprediction,
@@ -147,7 +147,7 @@ func TestSuperforecastersAggregates(t *testing.T) {
 		method := eval.AggregateMethod(strings.Replace(name, ", extremized by ", ":", 1))
 		summarize := func(balance, tag string) []analysis.Summary {
 			spec := eval.Spec{Waive: rules.Waivable, Balance: balance, Aggregates: []eval.Aggregate{{Name: "~", Method: method, Members: []string{"Superforecaster forecasts"}}}}
-			all := must(analysis.Summarize(t.Context(), must(eval.Evaluate(t.Context(), book.Snapshot(), spec)), analysis.SummarySpec{Grouping: analysis.Grouping{Tag: tag}}))
+			all := must(analysis.Summarize(t.Context(), must(eval.Evaluate(t.Context(), book.Snapshot(), spec)), analysis.SummarySpec{Grouping: analysis.Grouping{Tags: strings.Fields(tag)}}))
 			return slices.DeleteFunc(all, func(s analysis.Summary) bool { return s.Members == 0 })
 		}
 		whole, balanced, split := summarize("", "")[0], summarize("type", "")[0], summarize("", "type")

@@ -75,7 +75,7 @@ func TestReferenceSummariesAndCalibration(t *testing.T) {
 			if len(parts) > 1 {
 				grouping, i = analysis.Grouping{Pick: analysis.Pick(parts[2])}, map[string]int{"classic": 1, "deluxe": 2, "lite": 3}[parts[1]]
 			}
-			s, c := byFirstMethod(t, brier, analysis.SummarySpec{Grouping: grouping})[i], byFirstMethod(t, brier, analysis.CalibrationSpec{Grouping: grouping})[i]
+			s, c := byMethod(t, 1, brier, analysis.SummarySpec{Grouping: grouping})[i], byMethod(t, 1, brier, analysis.CalibrationSpec{Grouping: grouping})[i]
 			r.want("sets "+set, 1e-9, map[string]eval.Figure{
 				"n": whole(s.N), "brier value": s.Mean, "skill_vs_quarter value": s.Skill,
 				"skill_vs_base_rate value": must(analysis.Summarize(ctx, brier, analysis.SummarySpec{Grouping: grouping, Baseline: analysis.BaseRate}))[i].Skill,
@@ -102,7 +102,7 @@ func TestReferenceComparisons(t *testing.T) {
 		report := r.evaluate("governors", rules.BinaryBrierV1, opts)
 		for name := range r.at("paired").(map[string]any) {
 			names, pick, _ := strings.Cut(name, "/")
-			c := byFirstMethod(t, report, analysis.ComparisonSpec{Names: strings.Split(names, "-"), Pick: analysis.Pick(pick)})[0]
+			c := byMethod(t, 1, report, analysis.ComparisonSpec{Names: strings.Split(names, "-"), Pick: analysis.Pick(pick)})[0]
 			r.want("paired "+name+" by_"+by+" value", 1e-9, map[string]eval.Figure{
 				"clusters": whole(c.Clusters), "mean": c.Difference, "se": c.SE, "p": c.PValue, "ci95 0": c.Interval[0], "ci95 1": c.Interval[1]})
 			r.want("paired "+name+" bootstrap_"+by+" value percentile_200k", 4e-4, map[string]eval.Figure{"0": c.Bootstrap[0], "1": c.Bootstrap[1]})
@@ -112,7 +112,7 @@ func TestReferenceComparisons(t *testing.T) {
 
 func TestReferenceLeaderboards(t *testing.T) {
 	r := newReference(t)
-	places := must(analysis.Leaderboard(t.Context(), r.evaluate("governors_unbalanced", rules.BinaryBrierV1, ingest.Options{}), analysis.LeaderboardSpec{}))
+	places := must(figures(t.Context(), r.evaluate("governors_unbalanced", rules.BinaryBrierV1, ingest.Options{}), analysis.LeaderboardSpec{}))
 	for _, p := range places {
 		r.want("difficulty_adjusted value", 1e-9, map[string]eval.Figure{"raw " + p.Forecaster: p.Mean, "adjusted " + p.Forecaster: p.Adjusted})
 	}
@@ -122,7 +122,7 @@ func TestReferenceLeaderboards(t *testing.T) {
 	report := r.evaluate("governors", rules.BinaryBrierV1, ingest.Options{})
 	for _, pick := range []analysis.Pick{analysis.All, analysis.Latest} {
 		relative := map[any]eval.Figure{}
-		for _, p := range must(analysis.Leaderboard(t.Context(), report, analysis.LeaderboardSpec{Grouping: analysis.Grouping{Pick: pick}})) {
+		for _, p := range must(figures(t.Context(), report, analysis.LeaderboardSpec{Grouping: analysis.Grouping{Pick: pick}})) {
 			relative[p.Forecaster] = p.Relative
 		}
 		for i := range 9 {
@@ -148,14 +148,14 @@ func (r reference) nflAgainst(p record.Probability, games int, spec eval.Spec) *
 
 func TestReferenceJackknifeAndFloor(t *testing.T) {
 	r, spec := newReference(t), analysis.ComparisonSpec{Names: []string{"elo", "constant"}}
-	c := must(analysis.Compare(t.Context(), r.nflAgainst(0.57, math.MaxInt32, lenient), spec))[0]
+	c := byMethod(t, 2, r.nflAgainst(0.57, math.MaxInt32, lenient), spec)[0]
 	if !near(c.Difference, -0.027453055515826) || !near(c.SE, 0.003904057802065) || !near(c.EffectiveClusters, 175.96999205087) ||
 		math.Abs(c.PValue.Value/4.399317397823e-11-1) > 1e-9 {
 		t.Errorf("%+v", c)
 	}
 	byCategory := lenient
 	byCategory.ClusterTag = "category"
-	c = must(analysis.Compare(t.Context(), r.nflAgainst(0.57, math.MaxInt32, byCategory), spec))[0]
+	c = byMethod(t, 2, r.nflAgainst(0.57, math.MaxInt32, byCategory), spec)[0]
 	if !near(c.EffectiveClusters, 6.99619961127) || !near(c.PValue, 0.00041430496095) {
 		t.Errorf("%+v", c)
 	}
@@ -172,7 +172,7 @@ func TestReferenceJackknifeAndFloor(t *testing.T) {
 func TestReferenceConfidenceSequence(t *testing.T) {
 	r := newReference(t)
 	for name, games := range map[string]int{"cs_final": math.MaxInt32, "cs_at_500": 500} {
-		c := byFirstMethod(t, r.nflAgainst(0.5, games, lenient), analysis.ComparisonSpec{Names: []string{"constant", "elo"}})[0]
+		c := byMethod(t, 1, r.nflAgainst(0.5, games, lenient), analysis.ComparisonSpec{Names: []string{"constant", "elo"}})[0]
 		r.want("sequential nfl_long value "+name, 1e-9, map[string]eval.Figure{"0": c.Anytime[0], "1": c.Anytime[1]})
 	}
 }

@@ -11,6 +11,8 @@ import (
 	"sync"
 
 	"github.com/scorebook/scorebook/eval"
+	"github.com/scorebook/scorebook/eval/internal/parallel"
+	"github.com/scorebook/scorebook/eval/internal/superseded"
 	"github.com/scorebook/scorebook/eval/internal/table"
 )
 
@@ -28,19 +30,26 @@ type overlapMember struct {
 	place int
 }
 
-// overlaps returns each group's, in order of batch. With no batches, all are in one.
-func (b *board) overlaps(batches *batches) [][]overlapMember {
+// cellsByQuestion returns the groups' cells on each question, in order of issue.
+func (b *board) cellsByQuestion() table.View {
 	cells := map[*table.Group][]table.Cell{}
 	for _, g := range b.table.Groups {
 		cells[g] = b.table.Cells(g.Points)
 	}
 	byQuestion := b.table.ByQuestion(func(g *table.Group) iter.Seq[table.Cell] { return slices.Values(cells[g]) })
+	for _, question := range byQuestion.Questions {
+		slices.SortStableFunc(byQuestion.On(question), func(x, y table.Answer) int { return x.Issued.Compare(y.Issued) })
+	}
+	return byQuestion
+}
+
+// overlaps returns each group's, in order of batch. With no batches, all are in one.
+func (b *board) overlaps(byQuestion table.View, batches *batches) [][]overlapMember {
 	var all []*overlap
 	known := map[string]*overlap{}
 	var key []byte
 	for _, question := range byQuestion.Questions {
 		answers := byQuestion.On(question)
-		slices.SortStableFunc(answers, func(x, y table.Answer) int { return x.Issued.Compare(y.Issued) })
 		batch := batches.of(question)
 		for together := range table.Runs(answers, func(x, y table.Answer) bool { return x.Issued == y.Issued }) {
 			key = binary.AppendUvarint(key[:0], uint64(batch))
@@ -134,30 +143,60 @@ func countPairs(overlaps [][]overlapMember) (pairs int64) {
 	return pairs
 }
 
-// addRelativeSkill gives each place its relative skill, and its interval if there are batches.
-func (b *board) addRelativeSkill(ctx context.Context, batches *batches) error {
-	overlaps := b.overlaps(batches)
-	isBounded := !b.spec.AllPairs && !b.spec.v1 && len(b.places) > maxResampled
-	if isBounded && countPairs(overlaps) > maxPairs {
+// addRelativeSkill gives each place its relative skill, and its interval if there are dealings.
+// It also notes whom each group beats, which it does even where losses have no ratios.
+func (b *board) addRelativeSkill(ctx context.Context, dealings []*batches) error {
+	cells := b.cellsByQuestion()
+	overlaps := make([][][]overlapMember, max(len(dealings), 1)) // by dealing, and then by group
+	err := parallel.Each(ctx, len(overlaps), func(d int) {
+		if dealings == nil {
+			overlaps[d] = b.overlaps(cells, nil)
+		} else {
+			overlaps[d] = b.overlaps(cells, dealings[d])
+		}
+	})
+	isBounded := !b.spec.AllPairs && b.release != superseded.First && len(b.places) > maxResampled
+	if err != nil || (isBounded && countPairs(overlaps[0]) > maxPairs) {
 		b.withholdRelativeSkill()
-		return nil
+		return err
 	}
+	b.beats = make([][]int32, len(b.places))
 	spare := sync.Pool{New: func() any { return &meetings{with: make([]sharedLosses, len(b.places))} }}
-	return table.Each(ctx, len(b.places), func(i int) {
+	return parallel.Each(ctx, len(b.places), func(i int) {
 		whole, _ := spare.Get().(*meetings)
 		defer spare.Put(whole)
-		whole.gather(overlaps[i])
-		b.places[i].Relative = whole.relativeSkill()
-		if batches != nil && b.places[i].Relative.Defined && b.places[i].AdjustedInterval.given() && b.hasMeasuredRatio(i) {
-			b.places[i].RelativeInterval = b.relativeInterval(i, whole, overlaps[i], batches)
+		whole.gather(overlaps[0][i])
+		if dealings != nil && !b.byRelative {
+			b.beats[i] = whole.beaten()
+		}
+		p := &b.places[i]
+		switch {
+		case b.losses().signed() && b.release != superseded.First:
+		case !b.release.IsPast() && whole.dropExtremes(int32(i)):
+			p.Relative = eval.FigureOf(whole.with[i].own)
+		default:
+			p.Relative = whole.relativeSkill()
+			if dealings != nil && p.Relative.Defined && b.hasIntervals[i] && b.hasMeasuredRatio(i) {
+				b.addRelativeInterval(i, whole, overlaps, dealings)
+			}
 		}
 	})
 }
 
+// beaten returns, in order, the groups whose loss is the greater on what is shared.
+func (m *meetings) beaten() (groups []int32) {
+	for _, j := range m.met {
+		if m.with[j].own < m.with[j].theirs {
+			groups = append(groups, j)
+		}
+	}
+	return groups
+}
+
 func (b *board) withholdRelativeSkill() {
-	message := fmt.Sprintf("relative skill is withheld past %d million pairs of losses", maxPairs/1_000_000)
+	message := fmt.Sprintf("relative skill is withheld past %d million pairs of scores", maxPairs/1_000_000)
 	if b.table.HasUnits() {
-		message += ", so ranks go by the adjusted loss, which favours those who forecast small numbers"
+		message += ", and so are the ranks that go by it"
 	}
 	b.warnAll(Warning{TooManyPairs, message + ": " + askForAllPairs})
 }
@@ -178,6 +217,21 @@ func (b *board) scaleRelativeSkill() {
 	}
 }
 
+// dropExtremes forgets the meetings in which either loss is zero or infinite, since
+// such a ratio would decide the mean of them all. It reports whether a group's own
+// loss is so on all that it answered, which is then its relative skill too.
+func (m *meetings) dropExtremes(self int32) bool {
+	isExtreme := func(loss float64) bool { return loss == 0 || math.IsInf(loss, 1) }
+	m.met = slices.DeleteFunc(m.met, func(j int32) bool {
+		drops := j != self && (isExtreme(m.with[j].own) || isExtreme(m.with[j].theirs))
+		if drops {
+			m.with[j] = sharedLosses{}
+		}
+		return drops
+	})
+	return len(m.met) > 0 && isExtreme(m.with[self].own)
+}
+
 // relativeSkill is undefined if a ratio has a loss of zero or infinity in it.
 func (m *meetings) relativeSkill() eval.Figure {
 	logs := 0.0
@@ -190,41 +244,4 @@ func (m *meetings) relativeSkill() eval.Figure {
 		return eval.Figure{}
 	}
 	return eval.FigureOf(math.Exp(logs / float64(len(m.met))))
-}
-
-// relativeInterval is the jackknife of the logarithm. A ratio on a few clusters
-// hardly moves when one is left out, however wrong it is, so the interval is
-// withheld unless nine in ten of the ratios rest on enough of them.
-func (b *board) relativeInterval(i int, all *meetings, overlaps []overlapMember, batches *batches) Interval {
-	met, thin := len(all.met), 0
-	for _, j := range all.met {
-		table.Count(&thin, all.with[j].batches < minClusters || !b.hasMeasuredRatio(int(j)))
-	}
-	if 10*thin > met {
-		return Interval{}
-	}
-	var shifts []float64
-	inBatch := meetings{with: make([]sharedLosses, len(all.with))}
-	for batch := range table.Runs(overlaps, func(x, y overlapMember) bool { return x.batch == y.batch }) {
-		inBatch.gather(batch)
-		shift := 0.0
-		for _, j := range inBatch.met {
-			if part, whole := inBatch.with[j], all.with[j]; part.own < whole.own && part.theirs < whole.theirs {
-				shift += logWithout(part.own/whole.own) - logWithout(part.theirs/whole.theirs)
-			}
-		}
-		shifts = append(shifts, shift/float64(met))
-	}
-	margin := batches.margin(i, shifts, alpha)
-	relative := b.places[i].Relative.Value
-	return interval(relative*math.Exp(-margin), relative*math.Exp(margin))
-}
-
-// logWithout returns ln(1 − share). It runs for every batch and pair of groups,
-// so for a small share it takes an approximation that is good to one part in 10⁵.
-func logWithout(share float64) float64 {
-	if share < 0.01 {
-		return -share / (1 - share/2)
-	}
-	return math.Log1p(-share)
 }

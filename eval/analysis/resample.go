@@ -3,14 +3,10 @@ package analysis
 import (
 	"context"
 	"fmt"
-	"math"
-	"math/rand/v2"
 	"slices"
 
-	"gonum.org/v1/gonum/floats"
-	"gonum.org/v1/gonum/mat"
-
-	"github.com/scorebook/scorebook/eval"
+	"github.com/scorebook/scorebook/eval/internal/stat"
+	"github.com/scorebook/scorebook/eval/internal/superseded"
 	"github.com/scorebook/scorebook/eval/internal/table"
 )
 
@@ -21,55 +17,76 @@ const (
 	// maxResampledIfAsked is the bound when the spec asks for all pairs. They take memory by its square.
 	maxResampledIfAsked = 5000
 	askForAllPairs      = "to lift that limit, run leaderboard with --all-pairs, or in Go set AllPairs"
-
-	firstPlaceTrials = 1000
 )
 
-// addIntervals gives the places their relative skill, and all that comes from resampling clusters.
+// addIntervals gives the places their relative skill, and all that comes from resampling.
 func (b *board) addIntervals(ctx context.Context) error {
-	dealt, err := b.resample(ctx)
-	if err != nil || b.losses().signed() {
-		return err
+	if b.release == superseded.First {
+		b.addIntervalsV1()
+		return b.addRelativeSkill(ctx, nil)
 	}
-	if dealt == nil && b.table.HasUnits() {
-		return nil // The ranks needed relative skill, so the places have it.
-	}
-	return b.addRelativeSkill(ctx, dealt)
-}
-
-// resample returns nil if no place can have an interval.
-func (b *board) resample(ctx context.Context) (*batches, error) {
-	const withheld = "the intervals of adjusted scores, ranks and relative skill are withheld past %d groups: %s"
-	if len(b.places) > maxResampledIfAsked {
-		b.warnAll(Warning{TooManyGroups, fmt.Sprintf(withheld, maxResampledIfAsked, "narrow the cohort")})
-		return nil, nil
-	}
-	if len(b.places) > maxResampled && !b.spec.AllPairs {
-		b.warnAll(Warning{TooManyGroups, fmt.Sprintf(withheld, maxResampled, askForAllPairs)})
-		return nil, nil
-	}
-	if !slices.ContainsFunc(b.places, func(p Place) bool { return p.SE.Defined }) {
-		return nil, nil
-	}
-	dealt := b.dealBatches()
-	terms, err := b.influence(ctx, dealt)
-	if err != nil {
-		return nil, err
+	if !b.canResample() {
+		if b.table.HasUnits() || b.losses().signed() {
+			return nil // The places have what relative skill they can.
+		}
+		return b.addRelativeSkill(ctx, nil)
 	}
 	sizes := b.leagueSizes()
-	for i := range b.places {
-		if p := &b.places[i]; p.SE.Defined && sizes[p.League] > 1 {
-			margin := dealt.margin(i, terms.RawRowView(i), alpha)
-			p.AdjustedInterval = interval(p.Adjusted.Value-margin, p.Adjusted.Value+max(margin, b.rarities[i].rise))
-		}
+	for _, p := range b.places {
+		b.hasIntervals = append(b.hasIntervals, p.SE.Defined && sizes[p.League] > 1)
 	}
+	dealings := b.deal()
+	if b.isAdjusted {
+		if err := b.addInfluence(ctx, dealings); err != nil {
+			return err
+		}
+		b.addAdjustedIntervals(dealings)
+	}
+	if err := b.addRelativeSkill(ctx, dealings); err != nil || b.byRelative {
+		return err
+	}
+	splits := b.countSplits()
 	for division := range table.Runs(b.order, b.sameDivision) {
-		if b.division(division[0]) != unrankedDivision && !b.byRelative {
-			b.addRankIntervals(division, dealt, terms)
-			b.addFirstPlaceShares(division, dealt, terms)
+		if b.division(division[0]) != unrankedDivision {
+			b.addRankIntervals(division, dealings, splits)
+			b.addFirstPlaceShares(division, dealings)
 		}
 	}
-	return dealt, nil
+	return nil
+}
+
+// canResample reports whether any place can have an interval, and warns if there are too many.
+func (b *board) canResample() bool {
+	const withheld = "the intervals of adjusted scores, ranks and relative skill are withheld past %d groups: %s"
+	switch {
+	case len(b.places) > maxResampledIfAsked:
+		b.warnAll(Warning{TooManyGroups, fmt.Sprintf(withheld, maxResampledIfAsked, "narrow the cohort")})
+		return false
+	case len(b.places) > maxResampled && !b.spec.AllPairs:
+		b.warnAll(Warning{TooManyGroups, fmt.Sprintf(withheld, maxResampled, askForAllPairs)})
+		return false
+	}
+	return slices.ContainsFunc(b.places, func(p Place) bool { return p.SE.Defined })
+}
+
+func (b *board) addAdjustedIntervals(dealings []*batches) {
+	for i := range b.places {
+		if !b.hasIntervals[i] {
+			continue
+		}
+		var spreads stat.Spreads
+		for d, dealt := range dealings {
+			if spread, applies := b.spread(dealt, dealt.terms[i], dealt.effective[i]); d == 0 || (applies && dealt.used[i] > 1) {
+				spreads = append(spreads, spread)
+			}
+		}
+		p := &b.places[i]
+		below, above, widest := spreads.Margins()
+		p.AdjustedInterval = interval(p.Adjusted.Value-below, p.Adjusted.Value+max(above, b.rarities[i].rise))
+		if !b.release.IsPast() {
+			p.RankingDecidedBy = widest.Dependence
+		}
+	}
 }
 
 // isMeasured reports whether resampling shows how far a group's score may be off.
@@ -77,61 +94,4 @@ func (b *board) isMeasured(i int) bool { return b.places[i].SE.Defined && !b.rar
 
 func (b *board) hasMeasuredRatio(i int) bool {
 	return b.isMeasured(i) && !b.rarities[i].hasTooFewForRatio
-}
-
-// addRankIntervals counts those whom a group reliably beats and those who reliably
-// beat it, with Bonferroni's correction for the others of its division.
-func (b *board) addRankIntervals(division []int, dealt *batches, terms *mat.Dense) {
-	others := len(division) - 1
-	critical := make([]float64, len(division))
-	for k, i := range division {
-		critical[k] = studentQuantile(1-alpha/2/float64(max(others, 1)), dealt.freedom[i])
-	}
-	ahead, behind := make([]int, len(division)), make([]int, len(division))
-	for k, i := range division {
-		for l := k + 1; l < len(division); l++ {
-			j := division[l]
-			gap := b.places[j].Adjusted.Value - b.places[i].Adjusted.Value
-			margin := max(critical[k], critical[l]) * floats.Distance(terms.RawRowView(i), terms.RawRowView(j), 2)
-			if b.isMeasured(i) && b.isMeasured(j) && gap > margin+fitRounding {
-				behind[k]++
-				ahead[l]++
-			}
-		}
-	}
-	for k, i := range division {
-		if b.places[i].AdjustedInterval.given() {
-			b.places[i].RankInterval = interval(float64(1+ahead[k]), float64(len(division)-behind[k]))
-		}
-	}
-}
-
-func (b *board) addFirstPlaceShares(division []int, dealt *batches, terms *mat.Dense) {
-	random := rand.New(rand.NewPCG(1, 1))
-	wins := make([]float64, len(division))
-	scores := make([]float64, len(division))
-	extraDraws := make([]float64, dealt.n) // how much more often than once each batch is drawn
-	for range firstPlaceTrials {
-		for batch := range extraDraws {
-			extraDraws[batch] = -1
-		}
-		for range dealt.n {
-			extraDraws[random.IntN(dealt.n)]++
-		}
-		best := math.Inf(1)
-		for k, i := range division {
-			scores[k] = b.places[i].Adjusted.Value + floats.Dot(terms.RawRowView(i), extraDraws)
-			best = min(best, scores[k])
-		}
-		isFirst := func(score float64) bool { return score <= best+fitRounding }
-		tied := float64(floats.Count(isFirst, scores))
-		for k, score := range scores {
-			wins[k] += indicator(isFirst(score)) / tied
-		}
-	}
-	for k, i := range division {
-		if b.places[i].AdjustedInterval.given() {
-			b.places[i].FirstPlaceShare = eval.FigureOf(wins[k] / firstPlaceTrials)
-		}
-	}
 }

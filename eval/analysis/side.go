@@ -55,9 +55,9 @@ func (g *comparedGroup) countAttempts() attemptStats {
 	const noNumber = 1<<rules.Failed | 1<<rules.Abstained | 1<<rules.NoProbability
 	stats := attemptStats{unanswered: map[int32]bool{}}
 	var extras []*record.Forecast
-	for i := range g.table.Rows {
-		row := &g.table.Rows[i]
-		reasons := row.Reasons &^ g.table.Waive
+	for i := range g.Table.Rows {
+		row := &g.Table.Rows[i]
+		reasons := row.Reasons &^ g.Table.Waive
 		if row.Marks.Has(rowset.NotAttempted) {
 			stats.NotAttempted++
 			reasons &^= rules.Waivable // It has no times to check.
@@ -68,11 +68,11 @@ func (g *comparedGroup) countAttempts() attemptStats {
 		if reasons != 0 && reasons&^noNumber == 0 {
 			stats.unanswered[row.Question] = true
 		}
-		if f := g.table.Extra(row); f != nil {
+		if f := g.Table.Extra(row); f != nil {
 			extras = append(extras, f)
 		}
 	}
-	stats.Issued = g.group.Issued
+	stats.Issued = g.Group.Issued
 	stats.Coverage = ratio(float64(stats.Issued), float64(stats.Attempted+stats.NotAttempted))
 	stats.countPrices(extras)
 	stats.countFailures(extras)
@@ -115,17 +115,17 @@ func (s *Side) countFailures(forecasts []*record.Forecast) {
 }
 
 // side describes the group, given the places of its cells that are paired.
-func (g *comparedGroup) side(pick Pick, paired []int32) Side {
+func (g *comparedGroup) side(paired []int32) Side {
 	s := g.attempts().Side
-	s.Group = describeGroup(g.table, g.group, pick)
-	s.Forecaster = g.name
+	s.Group = describeGroup(g.Table, g.Group)
+	s.Forecaster, s.Tag = g.Name, g.tag
 	s.N = len(g.cells)
 	s.Unmatched = len(g.cells) - len(paired)
-	s.Members = g.table.Aggregates[g.name]
+	s.Members = g.Table.Aggregates[g.Name]
 	points := make([]table.Point, len(paired))
 	for k, i := range paired {
 		points[k] = g.cells[i].Point
 	}
-	s.Mean = eval.FigureOf(table.Mean(g.table.Set, points))
+	s.Mean = eval.FigureOf(table.Mean(g.Table.Set, points))
 	return s
 }

@@ -163,7 +163,10 @@ func (s scorecard) covers(name string, i analysis.Interval, truth float64) {
 // check holds verdicts to 6% wrong, and intervals to 7% of the times that they
 // were printed. One that is mostly withheld is printed only on odd samples, so
 // it is held to 7% of the runs.
-func (s scorecard) check(t *testing.T, runs int) {
+func (s scorecard) check(t *testing.T, runs int) { s.checkWithin(t, runs, 0) }
+
+// checkWithin allows each claim to be wrong at least so often.
+func (s scorecard) checkWithin(t *testing.T, runs int, allowed float64) {
 	var lines []string
 	for _, name := range slices.Sorted(maps.Keys(s)) {
 		made, wrong := float64(s[name][0]), float64(s[name][1])
@@ -174,9 +177,7 @@ func (s scorecard) check(t *testing.T, runs int) {
 		if strings.HasPrefix(name, "verdict") {
 			limit = 0.06
 		}
-		if strings.HasPrefix(name, "warned") { // The warning says 92%.
-			limit = 0.085
-		}
+		limit = max(limit, allowed)
 		if made < fullRuns {
 			limit += 2 * math.Sqrt(limit*(1-limit)/made)
 		}
@@ -215,15 +216,11 @@ func TestVerdictsAndIntervalsHoldTheirLevel(t *testing.T) {
 			card.covers("anytime", c.Anytime, 0)
 			card.covers("skill against another", must(analysis.Summarize(ctx, report, analysis.SummarySpec{Baseline: "f1"}))[0].SkillInterval, 0)
 			card.covers("skill against the base rate", must(analysis.Summarize(ctx, report, analysis.SummarySpec{Baseline: analysis.BaseRate}))[0].SkillInterval, 1-losses[0]/baseRate)
-			for _, p := range must(analysis.Leaderboard(ctx, report, analysis.LeaderboardSpec{})) {
+			for _, p := range must(figures(ctx, report, analysis.LeaderboardSpec{})) {
 				truth := losses[p.Forecaster[1]-'0']
-				warned := ""
-				if has(p.Warnings, analysis.FewClusters) {
-					warned = "warned "
-				}
-				card.covers(warned+"mean", p.Interval, truth)
-				card.covers(warned+"skill", p.SkillInterval, 1-truth/0.25)
-				card.covers(warned+"adjusted", p.AdjustedInterval, truth)
+				card.covers("mean", p.Interval, truth)
+				card.covers("skill", p.SkillInterval, 1-truth/0.25)
+				card.covers("adjusted", p.AdjustedInterval, truth)
 				card.covers("relative", p.RelativeInterval, 1)
 				if p.Forecaster == "f0" { // Of two equals, either may be called the first.
 					card.covers("rank", p.RankInterval, 1)
@@ -250,7 +247,7 @@ func TestLeaderboardsWithGapsHoldTheirLevel(t *testing.T) {
 			meanLog += math.Log(loss) / float64(len(losses))
 		}
 		return func(t *testing.T, report *eval.Report, card scorecard) {
-			places := must(analysis.Leaderboard(t.Context(), report, analysis.LeaderboardSpec{}))
+			places := must(figures(t.Context(), report, analysis.LeaderboardSpec{}))
 			shares := 0.0
 			for _, p := range places {
 				f := int(p.Forecaster[1] - '0')
@@ -278,7 +275,7 @@ func TestRepeatsAreNoNewEvidence(t *testing.T) {
 	})
 	simulate(t, []design{repeated}, func(design) func(*testing.T, *eval.Report, scorecard) {
 		return func(t *testing.T, report *eval.Report, card scorecard) {
-			c := must(analysis.Calibrate(t.Context(), report, analysis.CalibrationSpec{Grouping: analysis.Grouping{Pick: analysis.All}}))[0]
+			c := must(figures(t.Context(), report, analysis.CalibrationSpec{Grouping: analysis.Grouping{Pick: analysis.All}}))[0]
 			for _, bin := range c.Bins {
 				card.covers("bin", bin.Interval, bin.Probability.Value)
 			}

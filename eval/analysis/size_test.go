@@ -7,8 +7,12 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/scorebook/scorebook/eval"
 	"github.com/scorebook/scorebook/eval/analysis"
+	"github.com/scorebook/scorebook/eval/internal/stat"
 	"github.com/scorebook/scorebook/rules"
+	"github.com/scorebook/scorebook/store"
+	"github.com/scorebook/scorebook/store/ingest"
 	"github.com/scorebook/scorebook/store/record"
 )
 
@@ -45,7 +49,7 @@ func TestAChainOfOverlapsGivesBackItsAbilities(t *testing.T) {
 			}
 		}
 	}
-	for _, p := range must(analysis.Leaderboard(t.Context(), brier(t, table.String()), analysis.LeaderboardSpec{})) {
+	for _, p := range must(figures(t.Context(), brier(t, table.String()), analysis.LeaderboardSpec{})) {
 		if !near(p.Adjusted, want[p.Forecaster]) {
 			t.Fatalf("%s: %v, want %v", p.Forecaster, p.Adjusted.Value, want[p.Forecaster])
 		}
@@ -68,10 +72,10 @@ func TestBothMethodsFitACutChainAlike(t *testing.T) {
 	}
 	report := scoreTable(t, rules.BinaryLogV1, table.String())
 	want := map[string]float64{}
-	for _, p := range byFirstMethod(t, report, analysis.LeaderboardSpec{}) {
+	for _, p := range byMethod(t, 1, report, analysis.LeaderboardSpec{}) {
 		want[p.Forecaster] = p.Adjusted.Value
 	}
-	for _, p := range must(analysis.Leaderboard(t.Context(), report, analysis.LeaderboardSpec{})) {
+	for _, p := range must(figures(t.Context(), report, analysis.LeaderboardSpec{})) {
 		if p.Adjusted.Value != want[p.Forecaster] && !near(p.Adjusted, want[p.Forecaster]) {
 			t.Fatalf("%s: %v, want %v", p.Forecaster, p.Adjusted.Value, want[p.Forecaster])
 		}
@@ -86,18 +90,18 @@ func TestRelativeSkillIsWithheldPastTwentyMillionPairs(t *testing.T) {
 			table.addLoss("q", f, []float64{0.04, 0.16}[f%2])
 		}
 		report := brier(t, table.String())
-		best := must(analysis.Leaderboard(t.Context(), report, analysis.LeaderboardSpec{}))[0]
+		best := must(figures(t.Context(), report, analysis.LeaderboardSpec{}))[0]
 		if has(best.Warnings, analysis.TooManyPairs) != isWithheld || near(best.Relative, 0.5) == isWithheld {
 			t.Errorf("%d forecasters: %+v", forecasters, best)
 		}
 		if !isWithheld {
 			continue
 		}
-		asked := must(analysis.Leaderboard(t.Context(), report, analysis.LeaderboardSpec{AllPairs: true}))[0]
+		asked := must(figures(t.Context(), report, analysis.LeaderboardSpec{AllPairs: true}))[0]
 		if !near(asked.Relative, 0.5) || has(asked.Warnings, analysis.TooManyPairs) {
 			t.Errorf("with all pairs: %+v", asked)
 		}
-		if first := byFirstMethod(t, report, analysis.LeaderboardSpec{})[0]; !near(first.Relative, 0.5) {
+		if first := byMethod(t, 1, report, analysis.LeaderboardSpec{})[0]; !near(first.Relative, 0.5) {
 			t.Errorf("by the first method: %+v", first)
 		}
 	}
@@ -106,7 +110,7 @@ func TestRelativeSkillIsWithheldPastTwentyMillionPairs(t *testing.T) {
 func TestIntervalsPastAThousandGroupsMustBeAskedFor(t *testing.T) {
 	report := brier(t, crowd(1001, 12, 1))
 	for _, allPairs := range []bool{false, true} {
-		p := must(analysis.Leaderboard(t.Context(), report, analysis.LeaderboardSpec{AllPairs: allPairs}))[500]
+		p := must(figures(t.Context(), report, analysis.LeaderboardSpec{AllPairs: allPairs}))[500]
 		if p.AdjustedInterval[0].Defined != allPairs || has(p.Warnings, analysis.TooManyGroups) == allPairs {
 			t.Errorf("all pairs %v: %+v", allPairs, p)
 		}
@@ -169,12 +173,14 @@ func TestTheBootstrapOfBundlesHoldsItsLevel(t *testing.T) {
 			t.Parallel()
 			random, card := rand.New(rand.NewPCG(uint64(i), 4)), scorecard{}
 			for run := range *runs / 4 {
-				sums := make([]float64, len(d.clusters))
+				totals := make([]stat.Total, len(d.clusters))
 				for _, q := range d.draw(random) {
 					a, b := q.probabilities[0]-q.outcome, q.probabilities[1]-q.outcome
-					sums[q.cluster] += a*a - b*b
+					totals[q.cluster].Add(a*a-b*b, 1)
 				}
-				card.covers("bootstrap", must(analysis.BootstrapBundles(t.Context(), sums, d.clusters, pair.Resamples, uint32(run))), 0)
+				// With so many clusters Student's interval is the normal one, and nothing is expanded.
+				low, high, err := stat.Bootstrap(t.Context(), stat.Bundle(totals, uint32(run)), stat.Alpha/2, pair.Resamples, uint32(run))
+				card.covers("bootstrap", must(analysis.Interval{eval.FigureOf(low), eval.FigureOf(high)}, err), 0)
 			}
 			card.check(t, *runs/4)
 		})
@@ -187,8 +193,11 @@ func TestWhatCannotBeSavedIsRefusedBeforehand(t *testing.T) {
 	for forecasters, fits := range map[int]bool{1800: true, 2600: false} {
 		records := must(analysis.Records(t.Context(), brier(t, crowd(forecasters/100, 2, 1)), spec))
 		size := 100 * len(must(record.Encode(nil, records[len(records)-1])))
-		err := analysis.CheckRoom(t.Context(), brier(t, crowd(forecasters, 2, 1)), spec)
-		if (size <= record.MaxSize) != fits || (err == nil) != fits {
+		book := must(store.OpenTemp())
+		defer book.Close()
+		must(ingest.Import(t.Context(), book, ingest.Options{}, ingest.Reader("t", strings.NewReader(crowd(forecasters, 2, 1)))))
+		_, err := analysis.Request{Evaluation: lenient, Analysis: spec}.Save(t.Context(), book, "")
+		if (size <= record.MaxSize) != fits || (err == nil) != fits || (!fits && !strings.Contains(err.Error(), "2600 groups")) {
 			t.Errorf("%d forecasters would take %d bytes, and the check says %v", forecasters, size, err)
 		}
 	}

@@ -6,6 +6,7 @@ import (
 
 	"github.com/scorebook/scorebook/eval"
 	"github.com/scorebook/scorebook/eval/internal/ledger"
+	"github.com/scorebook/scorebook/eval/internal/stat"
 	"github.com/scorebook/scorebook/eval/internal/table"
 	"github.com/scorebook/scorebook/store/record"
 )
@@ -28,7 +29,8 @@ type benchmark struct {
 	explained              bool // a warning already says why there is no skill
 }
 
-type baselineFunc func(*table.Group, *warnings) benchmark
+// A baselineFunc is given what [analyser.besideUniform] returns for the group.
+type baselineFunc func(g *table.Group, uniform benchmark, w *warnings) benchmark
 
 func (a *analyser) baseline(t *table.Table, baseline Baseline) (baselineFunc, error) {
 	switch baseline {
@@ -44,9 +46,9 @@ func (a *analyser) baseline(t *table.Table, baseline Baseline) (baselineFunc, er
 		}
 	}
 	if len(byTag) == 0 {
-		return nil, fmt.Errorf("the baseline %q is not among those summarised", baseline)
+		return nil, fmt.Errorf("the baseline %q has no forecast among those that were chosen, which are by %s", baseline, some(table.Names(t.Set, t.Spec.Unit)))
 	}
-	return func(g *table.Group, _ *warnings) benchmark {
+	return func(g *table.Group, _ benchmark, _ *warnings) benchmark {
 		var own, theirs []table.Point
 		ownCells, theirCells := t.Cells(g.Points), byTag[g.Tag]
 		for i, j := range table.Shared(a.clusters, ownCells, theirCells) {
@@ -57,27 +59,27 @@ func (a *analyser) baseline(t *table.Table, baseline Baseline) (baselineFunc, er
 	}, nil
 }
 
-func (a *analyser) againstUniform(g *table.Group, w *warnings) benchmark {
+func (a *analyser) againstUniform(_ *table.Group, uniform benchmark, w *warnings) benchmark {
 	if a.rows.Rule.Uniform == nil {
-		w.add(NoBaseline, "skill is withheld: the rule has no uniform forecast, so name a forecaster as the baseline")
+		w.add(NoBaseline, "there is no skill score, because this rule has no default baseline: name a forecaster as the baseline")
 		return benchmark{explained: true}
 	}
-	return benchmark{own: a.mean(g.Points), theirs: a.uniformLoss(g.Points)}
+	return uniform
 }
 
 func (a *analyser) pairedBenchmark(own, theirs []table.Point) benchmark {
 	return benchmark{own: a.mean(own), theirs: a.mean(theirs), ownPoints: own, theirPoints: theirs}
 }
 
-func (a *analyser) againstBaseRate(g *table.Group, w *warnings) benchmark {
+func (a *analyser) againstBaseRate(g *table.Group, _ benchmark, w *warnings) benchmark {
 	var q ledger.Question
 	theirs := make([]table.Point, len(g.Points)) // first the answers, and then their losses
 	for i, p := range g.Points {
-		a.rows.Ledger.Read(p.Question, &q)
+		a.rows.Read(p.Question, &q)
 		if q.Fields.Type != record.Binary {
 			return benchmark{}
 		}
-		theirs[i] = p.With(indicator(q.Outcome.Answer == record.Yes))
+		theirs[i] = p.With(stat.Indicator(q.Outcome.Answer == record.Yes))
 	}
 	rate := a.mean(theirs)
 	if rate == 0 || rate == 1 {
@@ -85,7 +87,7 @@ func (a *analyser) againstBaseRate(g *table.Group, w *warnings) benchmark {
 		return benchmark{explained: true}
 	}
 	for i, p := range theirs {
-		a.rows.Ledger.Read(p.Question, &q)
+		a.rows.Read(p.Question, &q)
 		theirs[i].Value = a.rows.Rule.Score(&q.Fields, record.Probability(rate), q.Outcome.Answer)
 	}
 	return a.pairedBenchmark(g.Points, theirs)
@@ -97,30 +99,56 @@ func (b benchmark) skill(w *warnings) eval.Figure {
 		return eval.FigureOf(1 - share.Value)
 	}
 	if !b.explained {
-		w.add(NoBaseline, "skill is withheld: the baseline has no loss to compare with on these questions")
+		w.add(NoBaseline, "there is no skill score, because the baseline has no score above zero on these questions")
 	}
 	return eval.Figure{}
 }
 
 // skillInterval follows from the mean's interval if the baseline's loss is known
-// in advance. Otherwise it is Fieller's interval of the ratio, and is
-// withheld where the group has had too few surprises.
+// in advance. Otherwise it is that of the ratio, and is withheld where the group
+// has had too few surprises.
 func (a *analyser) skillInterval(b benchmark, s Summary, rare rarity) Interval {
-	if !s.Skill.Defined || !s.Interval.given() {
+	switch {
+	case !s.Skill.Defined:
+		return Interval{}
+	case b.theirPoints == nil:
+		return complement(s.Interval.times(1 / b.theirs))
+	case rare.hasTooFewForRatio || !s.Interval.given():
 		return Interval{}
 	}
-	if b.theirPoints == nil {
-		return interval(1-s.Interval[1].Value/b.theirs, 1-s.Interval[0].Value/b.theirs)
+	ratios := interval(a.fieller(b.ownPoints, b.theirPoints))
+	if !a.release.IsPast() {
+		ratios = ratios.widen(a.linearRatio(b))
 	}
-	if rare.hasTooFewForRatio {
+	return complement(ratios.within(0, math.Inf(1)))
+}
+
+// complement returns the interval of 1 − x.
+func complement(i Interval) Interval {
+	if !i.given() {
+		return i
+	}
+	return interval(1-i[1].Value, 1-i[0].Value)
+}
+
+// linearRatio returns the interval of a ratio of means, taken as linear in the losses.
+// Unlike Fieller's, it allows for skew and for every dependence.
+func (a *analyser) linearRatio(b benchmark) Interval {
+	r := b.own / b.theirs
+	parts := make([]table.Point, len(b.ownPoints))
+	for i, p := range b.ownPoints {
+		parts[i] = p.With(r + (p.Value-r*b.theirPoints[i].Value)/b.theirs)
+	}
+	e := a.estimate(parts, new(warnings))
+	if !e.se.Defined || r == 0 {
 		return Interval{}
 	}
-	low, high := a.fieller(b.ownPoints, b.theirPoints)
-	return interval(1-high, 1-max(low, 0))
+	// A ratio varies more upwards, as its logarithm shows.
+	return interval(r-e.below, r*math.Exp(e.above/r))
 }
 
 // fieller returns the ratios r for which the mean of x − r·y is not reliably
-// different from zero. They are NaN if that is so of the mean of y itself.
+// different from zero by cluster. They are NaN if that is so of the mean of y itself.
 func (a *analyser) fieller(xs, ys []table.Point) (low, high float64) {
 	differences := make([]table.Point, len(xs))
 	for i, p := range xs {
@@ -130,7 +158,7 @@ func (a *analyser) fieller(xs, ys []table.Point) (low, high float64) {
 	if !x.se.Defined || !y.se.Defined {
 		return math.NaN(), math.NaN()
 	}
-	t := studentQuantile(1-alpha/2, x.freedom)
+	t := x.Spreads[0].Critical(alpha)
 	squaredMargin := func(e estimate) float64 { return t * t * e.Jackknife * e.Jackknife }
 	shared := (squaredMargin(x) + squaredMargin(y) - squaredMargin(d)) / 2
 	// The ends are the roots of square·r² − 2·linear·r + constant.

@@ -5,11 +5,12 @@ import (
 
 	"github.com/scorebook/scorebook/eval"
 	"github.com/scorebook/scorebook/eval/internal/saved"
+	"github.com/scorebook/scorebook/eval/internal/superseded"
 	"github.com/scorebook/scorebook/store/record"
 )
 
 // These types are the stored form of each method's figures, and doc/format.md
-// lists them. None may change once it is released. They hold no sentences, so
+// lists them. Once released, one may only gain a field that old methods leave out. They hold no sentences, so
 // that better wording in a later release is no mismatch.
 
 type (
@@ -64,6 +65,7 @@ type storedSummaryV2 struct {
 type storedClustering struct {
 	EffectiveClusters figure `json:"effective_clusters"`
 	SECR1             figure `json:"se_cr1"`
+	DecidedBy         string `json:"decided_by,omitempty"`
 }
 
 type storedRanks struct {
@@ -89,6 +91,10 @@ type storedPlaceV2 struct {
 	RelativeInterval ends   `json:"relative_skill_interval"`
 	ByRelative       bool   `json:"ranked_by_relative_skill,omitzero"`
 	ScaledRelative   figure `json:"scaled_relative_skill,omitzero"`
+	RankingDecidedBy string `json:"ranking_decided_by,omitempty"`
+
+	RelativeError       figure `json:"ae_median_relative_skill,omitzero"`
+	ScaledRelativeError figure `json:"ae_median_scaled_relative_skill,omitzero"`
 }
 
 type storedCalibration struct {
@@ -131,6 +137,7 @@ type storedStandingV1 struct {
 	N            int          `json:"n"`
 	Total        figure       `json:"total"`
 	Interval     ends         `json:"interval"`
+	DecidedBy    string       `json:"decided_by,omitempty"`
 	TimeCoverage figure       `json:"time_coverage"`
 	Unresolved   int          `json:"unresolved"`
 	Excluded     int          `json:"excluded"`
@@ -190,6 +197,7 @@ type storedComparisonV2 struct {
 
 type storedAuditV1 struct {
 	Names        []string `json:"names"`
+	Tag          string   `json:"tag,omitempty"`
 	Alternatives []struct {
 		Code           string `json:"code"`
 		N              int    `json:"n"`
@@ -198,6 +206,8 @@ type storedAuditV1 struct {
 		Interval       ends   `json:"interval"`
 		PValue         figure `json:"p_value"`
 		Better         string `json:"better,omitempty"`
+		Rank           figure `json:"rank,omitzero"`
+		RankingScore   figure `json:"ranking_score,omitzero"`
 		ChangesVerdict bool   `json:"changes_verdict"`
 	} `json:"alternatives"`
 }
@@ -226,6 +236,34 @@ type storedWithBasis[Stored any] struct {
 	Findings     []storedCode `json:"findings"`
 	Confirmatory bool         `json:"confirmatory"`
 	OtherPlans   int          `json:"other_plans"`
+}
+
+// storedFigures returns the result's figures in the form of its method.
+func (r *Result) storedFigures() (record.Body, error) {
+	isFirst := r.method.release == superseded.First
+	switch r.Request.Analysis.(type) {
+	case SummarySpec:
+		return storeAs[storedSummaryV1, storedSummaryV2](isFirst, r.Summaries, r.Basis)
+	case CalibrationSpec:
+		return storeAs[storedCalibration, storedCalibrationV2](isFirst, r.Calibrations, r.Basis)
+	case ComparisonSpec:
+		return storeAs[storedComparisonV1, storedComparisonV2](isFirst, r.Comparisons, r.Basis)
+	case LeaderboardSpec:
+		return storeAs[storedPlaceV1, storedPlaceV2](isFirst, r.Places, r.Basis)
+	case TournamentSpec:
+		return storeWithBasis[storedStandingV1](r.Standings, r.Basis)
+	case AuditSpec:
+		return storeWithBasis[storedAuditV1](r.Audits, r.Basis)
+	}
+	return storeWithBasis[storedTuningV1](r.Tunings, r.Basis)
+}
+
+// storeAs stores a bare list for the first release, which had no basis.
+func storeAs[First, Later, Public any](isFirst bool, figures []Public, basis Basis) (record.Body, error) {
+	if isFirst {
+		return saved.As[[]First](figures)
+	}
+	return storeWithBasis[Later](figures, basis)
 }
 
 // storeWithBasis leaves out [Stale], which is about the log after the pinned prefix.

@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/scorebook/scorebook/eval/internal/ledger"
+	"github.com/scorebook/scorebook/eval/internal/stat"
 	"github.com/scorebook/scorebook/eval/internal/table"
 	"github.com/scorebook/scorebook/store/record"
 )
@@ -20,6 +21,10 @@ const (
 	// Under this number, a ratio of two losses is too far from linear in them.
 	tooFewForRatioCount = 15
 )
+
+func areRare(share, effectiveClusters float64) bool {
+	return share < rareShare && share*effectiveClusters < rareCount
+}
 
 // A rarity says how much a group's mean loss hangs on surprises that have not
 // come yet. A surprise is a loss above that of a uniform forecast. It is the zero
@@ -37,7 +42,7 @@ func (a *analyser) rarityOf(t *table.Table, g *table.Group, e estimate) rarity {
 		table.Count(&others, p.Value <= uniform[p.Question])
 	}
 	share := float64(surprises) / float64(e.N)
-	if !e.se.Defined || others == 0 || share >= rareShare || share*e.Effective >= rareCount {
+	if !e.se.Defined || others == 0 || !areRare(share, e.Effective) {
 		return rarity{}
 	}
 	var q ledger.Question
@@ -57,8 +62,9 @@ func (a *analyser) rarityOf(t *table.Table, g *table.Group, e estimate) rarity {
 			cost += (worst[i].Value - p.Value) / float64(others)
 		}
 	}
+	_, highestShare := stat.Wilson(share, e.Effective)
 	return rarity{
-		rise:              cost * (wilson(share, e.Effective)[1].Value - share),
+		rise:              cost * (highestShare - share),
 		hasTooFew:         cost > 0 && share*e.Effective < tooFewCount-1e-9,
 		hasTooFewForRatio: cost > 0 && share*e.Effective < tooFewForRatioCount-1e-9,
 	}

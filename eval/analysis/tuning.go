@@ -2,7 +2,6 @@ package analysis
 
 import (
 	"context"
-	"fmt"
 	"maps"
 	"math"
 	"slices"
@@ -14,7 +13,6 @@ import (
 	"github.com/scorebook/scorebook/eval/internal/ledger"
 	"github.com/scorebook/scorebook/eval/internal/shrink"
 	"github.com/scorebook/scorebook/eval/internal/table"
-	"github.com/scorebook/scorebook/rules"
 	"github.com/scorebook/scorebook/store"
 	"github.com/scorebook/scorebook/store/record"
 )
@@ -28,7 +26,7 @@ const (
 // A TuningSpec says whose raw outputs to fit a [Shrinkage] to. The fit is by the
 // report's rule, and ignores weights and any calibration that the outputs already had.
 type TuningSpec struct {
-	Forecaster string `json:"forecaster"`
+	Forecaster string `json:"forecaster" audit:"-"`
 	// ByCategory also fits each value of the tag "category" that has ten clusters.
 	ByCategory bool `json:"by_category,omitzero"`
 }
@@ -51,44 +49,44 @@ type Tuning struct {
 	Raw            eval.Figure `json:"raw_loss"`
 	CrossValidated eval.Figure `json:"cross_validated_loss"`
 	Gain           eval.Figure `json:"gain"`    // Raw − CrossValidated; below zero, calibrating hurts
-	SE             eval.Figure `json:"gain_se"` // the jackknife over clusters; it takes the folds' fits as given
+	SE             eval.Figure `json:"gain_se"` // as in a [Summary]; it takes the folds' fits as given
 }
 
-// Descriptor implements [Spec].
-func (TuningSpec) Descriptor() rules.Descriptor { return tuningV1 }
+// String implements [Spec].
+func (s TuningSpec) String() string { return "tuning of " + s.Forecaster }
 
-func (s TuningSpec) records(ctx context.Context, report *eval.Report) ([]record.Record, error) {
-	return recordsOf(ctx, report, s)
+// FiguresOf implements [SpecFor].
+func (TuningSpec) FiguresOf(r *Result) []Tuning { return r.Tunings }
+
+func (s TuningSpec) claims(ctx context.Context, a *analyser) ([]claim, error) {
+	return meansOf(ctx, a, s)
 }
 
-func (TuningSpec) stored(tunings []Tuning, basis Basis) (record.Body, error) {
-	return storeWithBasis[storedTuningV1](tunings, basis)
-}
-
-func (s TuningSpec) run(ctx context.Context, a *analyser) ([]Tuning, Basis, error) {
-	rows, err := table.New(ctx, a.rows, table.Spec{Pick: table.Pick{Kind: table.All}})
+func (s TuningSpec) run(ctx context.Context, a *analyser, r *Result) ([]member, error) {
+	rows, err := table.New(ctx, a.rows, table.Spec{Pick: table.All})
 	if err != nil {
-		return nil, Basis{}, err
+		return nil, err
 	}
 	g := rows.Group(table.Key{Name: s.Forecaster})
 	t := tuner{analyser: a, byCategory: s.ByCategory, overall: newFoldLosses(), categories: map[string]*foldLosses{}}
 	t.gather(g)
 	if t.Clusters < minClusters {
-		return nil, Basis{}, fmt.Errorf("tuning needs raw outputs in %d clusters, and %q has %d scored rows with one, in %d clusters (and %d without)",
+		return nil, table.Unfitf("tuning needs raw outputs in %d clusters, and %q has %d scored forecasts with one, in %d clusters (and %d without)",
 			minClusters, s.Forecaster, t.N, t.Clusters, t.Skipped)
 	}
 	for i, cluster := range t.examples {
 		if err := ctx.Err(); err != nil {
-			return nil, Basis{}, err
+			return nil, err
 		}
 		t.learn(cluster, i%t.Folds)
 		store.Progress{Task: "tuning", Done: int64(i + 1), Total: int64(t.Clusters)}.Report(ctx)
 	}
 	t.Calibration = t.fit(noFold)
 	t.validate()
-	basis := a.basis(false, member{name: s.Forecaster, table: rows, group: g})
-	basis.Weighting = ""
-	return []Tuning{t.Tuning}, basis, nil
+	members := []member{{Name: s.Forecaster, Table: rows, Group: g}}
+	r.Tunings, r.Basis, r.Score = []Tuning{t.Tuning}, a.basis(false, members...), "gain in "+a.score()
+	r.Weighting = ""
+	return members, nil
 }
 
 // grid holds the shrinkages to try, the mildest first so that it wins a tie.
@@ -138,7 +136,7 @@ func (t *tuner) gather(g *table.Group) {
 	byName := map[record.ID][]example{}
 	for _, p := range g.Points {
 		e := example{Point: p, question: new(ledger.Question)}
-		t.rows.Ledger.Read(p.Question, e.question)
+		t.rows.Read(p.Question, e.question)
 		f := t.rows.Forecast(&t.rows.Rows[p.Row])
 		e.raw = shrink.VectorOf(f.Raw, e.question.Fields)
 		if e.raw == nil || f.Fallback {
@@ -229,7 +227,7 @@ func (t *tuner) validate() {
 			gains = append(gains, e.With(before-after))
 		}
 	}
-	gain := estimateOf(table.EstimateOf(t.clusters, gains, nil), new(warnings))
+	gain := t.estimateWeighted(gains, nil, new(warnings))
 	t.Raw = eval.FigureOf(raw.Mean())
 	t.CrossValidated = eval.FigureOf(tuned.Mean())
 	t.Gain = eval.FigureOf(gain.Mean)

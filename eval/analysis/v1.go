@@ -2,113 +2,87 @@ package analysis
 
 import (
 	"context"
-	"math"
-	"math/rand/v2"
 
 	"github.com/scorebook/scorebook/eval"
 	"github.com/scorebook/scorebook/eval/internal/rowset"
+	"github.com/scorebook/scorebook/eval/internal/stat"
+	"github.com/scorebook/scorebook/eval/internal/superseded"
 	"github.com/scorebook/scorebook/eval/internal/table"
 )
 
 // This file holds what is particular to the methods of the first release. They
-// run only on a spec from [SpecOf], so that saved results still reproduce.
-// Package reproduce says why each was superseded.
+// run only on a request from [RequestOf]. Package superseded says what was wrong with each.
 
-func (a *analyser) estimateV1(points []table.Point, w *warnings) estimate {
-	e := a.estimate(points, w)
-	e.se = e.seCR1()
-	e.freedom = float64(e.Clusters - 1)
-	return e
-}
-
-func pickWarningsV1(t *table.Table, g *table.Group, pick Pick) warnings {
-	if t.Spec.Pick.Kind == table.Lead && len(g.Points) > 0 {
+func pickWarningsV1(t *table.Table, g *table.Group) warnings {
+	if _, isLead := t.Spec.Pick.Lead(); isLead && len(g.Points) > 0 {
 		return nil
 	}
-	return leftOutWarnings(t, g, pick)
+	return leftOutWarnings(t, g)
 }
 
 func (z *summariser) summarizeV1(g *table.Group) Summary {
-	w := pickWarningsV1(z.table, g, z.pick)
-	s := z.describe(g, z.estimateV1(g.Points, &w))
+	w := pickWarningsV1(z.table, g)
+	s := z.describe(g, z.estimate(g.Points, &w).byCR1())
 	if s.N > 0 {
-		s.Skill = z.against(g, &w).skill(&w)
-		z.checkLeakage(g, g.BeforeOutcome, &w)
+		uniform := z.besideUniform(g, z.mean(g.Points))
+		s.Skill = z.against(g, uniform, &w).skill(&w)
+		z.checkLeakage(g, uniform, g.BeforeOutcome, &w)
 	}
 	s.Warnings = w
 	return s
 }
 
 func (s CalibrationSpec) calibrateV1(t *table.Table, g *table.Group) Calibration {
-	w := pickWarningsV1(t, g, s.Pick)
+	w := pickWarningsV1(t, g)
 	events := eventsOf(t, g, &w)
-	c, bins := calibrationOf(describeGroup(t, g, s.Pick), events, Bins{}.assignBins(events), &w)
+	c, bins := calibrationOf(describeGroup(t, g), events, Bins{}.assignBins(events), &w)
 	for k := range c.Bins {
 		if bin := &c.Bins[k]; bin.N > 0 {
-			bin.Interval = wilson(bin.Frequency.Value, float64(bin.N))
+			bin.Interval = interval(stat.Wilson(bin.Frequency.Value, float64(bin.N)))
 		}
 	}
 	if c.N > 0 {
-		c.ECEFloor = eval.FigureOf(noiseFloorV1(bins, c.N, s.Seed))
+		c.ECEFloor = eval.FigureOf(superseded.NoiseFloor(bins, c.N, s.Seed))
 	}
 	c.Warnings = w
 	return c
 }
 
-func noiseFloorV1(bins [][]event, n int, seed uint32) float64 {
-	draws := floorDraws(n)
-	random := rand.NewPCG(uint64(seed), 1)
-	gaps := 0.0
-	for range draws {
-		for _, events := range bins {
-			surplus := 0.0
-			for _, e := range events {
-				surplus += indicator(float64(random.Uint64()>>11) < e.p*(1<<53)) - e.p
-			}
-			gaps += math.Abs(surplus)
+func (s ComparisonSpec) compareV1(ctx context.Context, a *analyser, r *Result) error {
+	tests, _, err := s.test(ctx, a)
+	for _, t := range tests {
+		comparison, err := s.detailV1(ctx, a, t)
+		if err != nil {
+			return err
 		}
-	}
-	return gaps / float64(draws) / float64(n)
-}
-
-func (s ComparisonSpec) compareV1(ctx context.Context, c *contest) ([]Comparison, error) {
-	var tests []*test
-	var comparisons []Comparison
-	for i, a := range c.sides {
-		for _, b := range c.sides[i+1:] {
-			t := &test{a: a, b: b}
-			comparison, err := s.detailV1(ctx, c, t)
-			if err != nil {
-				return nil, err
-			}
-			tests = append(tests, t)
-			comparisons = append(comparisons, comparison)
-		}
+		r.Comparisons = append(r.Comparisons, comparison)
 	}
 	decideByHolm(tests)
 	for i, t := range tests {
 		t.explainWithheld()
-		comparisons[i].HolmPValue, comparisons[i].Better = t.holm, t.better
-		comparisons[i].Conclusion = conclusion(t, &comparisons[i])
+		r.Comparisons[i].HolmPValue, r.Comparisons[i].Better = t.holm, t.better
+		r.Comparisons[i].Conclusion = a.conclusion(t, &r.Comparisons[i])
 	}
-	return comparisons, nil
+	return err
 }
 
-func (s ComparisonSpec) detailV1(ctx context.Context, c *contest, t *test) (_ Comparison, err error) {
+func (s ComparisonSpec) detailV1(ctx context.Context, a *analyser, t *test) (_ Comparison, err error) {
 	var w warnings
-	p := c.pair(t.a, t.b)
-	t.estimate = c.estimateV1(p.differences, &w)
-	greatest := c.losses().greatest
-	result := c.describe(p, t.estimate, rowset.BeforeOutcome, lossRange{greatest: greatest})
+	p := a.pair(t.a, t.b)
+	*t = test{a: t.a, b: t.b, estimate: a.estimate(p.differences, &w).byCR1()}
+	greatest := a.losses().greatest
+	result := a.describe(p, t.estimate, rowset.BeforeOutcome, lossRange{greatest: greatest})
 	result.Interval = t.interval()
 	if t.se.Defined {
-		result.Anytime = sequenceInterval(c.stepsByPair(p), greatest, alpha, &w)
-		result.Bootstrap, err = bootstrap(ctx, c.totals(p.differences), alpha/2, s.Resamples, s.Seed)
+		result.Anytime = sequenceInterval(a.stepsByPair(p), greatest, alpha, &w)
+		var low, high float64
+		low, high, err = stat.Bootstrap(ctx, a.totals(p.differences), alpha/2, s.Resamples, s.Seed)
+		result.Bootstrap = interval(low, high)
 	}
 	for _, side := range []*comparedGroup{t.a, t.b} {
-		own := pickWarningsV1(side.table, side.group, c.pick)
-		c.checkLeakage(side.group, side.group.BeforeOutcome, &own)
-		w.addAbout(side.name, own)
+		own := pickWarningsV1(side.Table, side.Group)
+		a.checkLeakage(side.Group, a.besideUniform(side.Group, a.mean(side.Group.Points)), side.Group.BeforeOutcome, &own)
+		w.addAbout(side.Name, own)
 	}
 	result.Warnings = w
 	return result, err
@@ -118,7 +92,7 @@ func (b *board) addIntervalsV1() {
 	sizes := b.leagueSizes()
 	for i, g := range b.table.Groups {
 		if p := &b.places[i]; sizes[p.League] > 1 {
-			p.AdjustedInterval = b.estimateV1(b.adjusted(g), new(warnings)).interval()
+			p.AdjustedInterval = b.estimate(b.adjusted(g), new(warnings)).byCR1().interval()
 		}
 	}
 }

@@ -8,7 +8,9 @@ import (
 	"slices"
 
 	"github.com/scorebook/scorebook/eval"
+	"github.com/scorebook/scorebook/eval/internal/parallel"
 	"github.com/scorebook/scorebook/eval/internal/rowset"
+	"github.com/scorebook/scorebook/eval/internal/stat"
 	"github.com/scorebook/scorebook/eval/internal/table"
 	"github.com/scorebook/scorebook/store/record"
 )
@@ -17,36 +19,63 @@ import (
 type test struct {
 	a, b *comparedGroup
 	estimate
-	questions int
-	holm      eval.Figure
-	better    string // empty if the difference is not reliable
-	warnings  warnings
+	questions  int
+	holm       eval.Figure
+	holmFactor float64 // by which Holm's step multiplied the p-value
+	better     string  // empty if the difference is not reliable
+	warnings   warnings
+	findings   []Finding
+	// extremes holds what the rows that are missing could have given, for an audit.
+	extremes []Alternative
 
-	withheld  string // why there is no p-value, if there is none
+	withheld  string // why there is no test, if there is none
+	isEarly   bool   // the anytime-valid interval decides, since a plan's time to look has not come
 	isUnequal bool   // the clusters' unequal sizes are why nothing can be said
 }
 
-// test tests each side against each later one.
-func (c *contest) test(ctx context.Context) ([]*test, error) {
-	var tests []*test
-	for i, a := range c.sides {
-		for _, b := range c.sides[i+1:] {
-			tests = append(tests, &test{a: a, b: b})
+// test tests each side against each later one, in each split. It returns the sides too.
+// The tests on one target are corrected together, and another target's do not bear on them.
+func (s ComparisonSpec) test(ctx context.Context, a *analyser) (tests []*test, members []member, _ error) {
+	splits, err := s.sides(ctx, a)
+	if err != nil {
+		return nil, nil, err
+	}
+	byTarget := map[string][]*test{}
+	for _, sides := range splits {
+		for i, first := range sides {
+			members = append(members, first.member)
+			for _, second := range sides[i+1:] {
+				t, target := &test{a: first, b: second}, first.split[rowset.TargetTag]
+				tests = append(tests, t)
+				byTarget[target] = append(byTarget[target], t)
+			}
 		}
 	}
-	err := table.Each(ctx, len(tests), func(i int) { c.runTest(tests[i], len(tests)) })
-	if err != nil {
-		return nil, err
+	for _, together := range byTarget {
+		if err := parallel.Each(ctx, len(together), func(i int) { a.runTest(together[i], len(together)) }); err != nil {
+			return nil, nil, err
+		}
+		if !a.plan().isEarly() {
+			decideByHolm(together)
+		}
 	}
-	if !c.plan().isEarly() {
-		decideByHolm(tests)
+	return tests, members, nil
+}
+
+// claimOf returns what a test claims.
+func (a *analyser) claimOf(t *test) claim {
+	c := claim{names: []string{t.a.Name, t.b.Name}, tag: t.a.tag, split: t.a.split, n: t.N, clusters: t.Clusters}
+	c.value, c.se, c.interval, c.pValue, c.better = eval.FigureOf(t.Mean), t.se, t.interval(), t.holm, t.better
+	if !a.release.IsPast() {
+		c.interval = a.losses().clipDifference(c.interval)
 	}
-	return tests, nil
+	return c
 }
 
 // runTest fills in one of so many tests, up to its p-value. Before a plan's time
 // to look there is none, and the anytime-valid interval decides.
 func (a *analyser) runTest(t *test, tests int) {
+	areAlike := a.makeAlike(t)
 	p := a.pair(t.a, t.b)
 	t.estimate = a.estimate(p.differences, &t.warnings)
 	for range table.Runs(p.differences, table.SameQuestion) {
@@ -55,9 +84,13 @@ func (a *analyser) runTest(t *test, tests int) {
 	switch {
 	case !t.se.Defined:
 		t.explainWithheld()
+	case !areAlike:
+		t.withhold("the forecasts have different levels, and their scores cannot be made comparable")
 	case a.withholdBeforeLook(&t.estimate, &t.warnings):
-		t.withheld = "by the anytime-valid interval, since the plan's time to look has not come"
-		if always := a.anytime(a.stepsByCluster(p), alpha/float64(tests), new(warnings)); always.given() && !always.holds(0) {
+		always := a.anytime(p, t.estimate, alpha/float64(tests), new(warnings))
+		if t.isEarly = always.given(); !t.isEarly {
+			t.withhold("the plan's time to look has not come")
+		} else if !always.holds(0) {
 			t.declare(always[0].Value)
 		}
 	default:
@@ -65,73 +98,58 @@ func (a *analyser) runTest(t *test, tests int) {
 	}
 }
 
+func (t *test) withhold(why string) { t.withheld, t.se = why, eval.Figure{} }
+
+func (t *test) hasWinner() bool { return t.better != "" }
+
+func (t *test) winnerAndLoser() (winner, loser *comparedGroup) {
+	if t.better == t.b.Name {
+		return t.b, t.a
+	}
+	return t.a, t.b
+}
+
 func (t *test) explainWithheld() {
 	switch {
 	case t.Clusters < minClusters:
-		t.withheld = fmt.Sprintf("too few clusters to tell: %d", t.Clusters)
+		t.withheld = fmt.Sprintf("a test needs %d clusters, and there are too few: %d", minClusters, t.Clusters)
 	case t.Infinite > 0:
-		t.withheld = "infinite losses leave no test"
+		t.withheld = "some scores are infinite"
+	case t.Largest > largestLoss:
+		t.withheld = "a score is too large"
 	}
 }
 
-// applyFloor raises the standard error to its floor, and withholds it where
+// applyFloor adds the floor to a test's spreads, and withholds the test where
 // there is nothing to measure chance by.
 func (a *analyser) applyFloor(t *test, p *pairing) {
 	const rounding = 1e-12
-	floor := p.floor(table.WeightsOf(a.rows, p.differences))
-	se := max(t.Jackknife, floor)
-	isBinary := a.rows.Ledger.Type(p.differences[0].Question) == record.Binary
+	floor := a.floor(p, t.Effective)
+	kind := a.rows.Ledger.Type(p.differences[0].Question)
+	hasFloor := kind == record.Binary || (kind == record.Categorical && !a.release.IsPast())
 	switch {
 	case math.IsInf(floor, 1):
-		t.withheld = "a forecast of certainty leaves no test"
-		t.warnings.add(InfiniteLoss, "there is no standard error: under the other answer, a forecast of certainty would have had an infinite loss")
-		t.se = eval.Figure{}
-	case isBinary && t.Largest == 0 && floor == 0: // The two gave the same forecasts.
-	case se <= rounding*t.Largest:
-		t.withheld = "the differences do not vary, which leaves no test"
-		t.warnings.add(NoVariation, "there is no standard error: the difference is the same in every cluster")
-		t.se = eval.Figure{}
+		t.withhold("a forecast of certainty would have had an infinite score under another outcome")
+		t.warnings.add(InfiniteLoss, "there is no standard error: %s", t.withheld)
+	case hasFloor && t.Largest == 0 && floor == 0: // The two gave the same forecasts.
+	case max(t.Jackknife, floor) <= rounding*t.Largest:
+		t.withhold("the difference is the same in every cluster")
+		t.warnings.add(NoVariation, "there is no standard error: %s", t.withheld)
 	default:
-		t.se = eval.FigureOf(se)
+		t.restOn(append(t.Spreads, stat.Spread{Dependence: ByFloor, Groups: t.Clusters, SE: floor, Effective: t.Effective})...)
 		t.noteUnequalClusters()
+		t.warnOfFewGroups(&t.warnings)
 	}
 }
 
 // noteUnequalClusters says so if the usual test would have found a difference,
 // or if the clusters are worth fewer than a test needs.
 func (t *test) noteUnequalClusters() {
-	usual := estimate{Estimate: t.Estimate, se: eval.FigureOf(t.CR1), freedom: float64(t.Clusters - 1)}
 	isVeryUnequal := t.Effective < float64(t.Clusters)/2
-	t.isUnequal = t.pValue().Value >= alpha && (t.Effective < minClusters || (isVeryUnequal && usual.pValue().Value < alpha))
+	t.isUnequal = t.pValue().Value >= alpha && (t.Effective < minClusters || (isVeryUnequal && t.byCR1().pValue().Value < alpha))
 	if t.isUnequal {
 		t.warnings.add(FewClusters, "%s, which are too few to tell", t.unequalClusters())
 	}
-}
-
-// floor returns the standard error that the forecasts on binary questions imply
-// if neither side is better. A question's difference is d₁ under yes and d₀
-// under no, and if its mean is zero then its variance is −d₀d₁.
-func (p *pairing) floor(weights rowset.Weights) float64 {
-	gap := func(a, b []table.Cell, k int) float64 {
-		if x, y := a[p.inA[k]].Value, b[p.inB[k]].Value; x != y {
-			return x - y
-		}
-		return 0 // This holds even if both are infinite.
-	}
-	yesA, yesB, noA, noB := p.a.ifYes(), p.b.ifYes(), p.a.ifNo(), p.b.ifNo()
-	variance, k := 0.0, 0
-	for onQuestion := range table.Runs(p.differences, table.SameQuestion) {
-		var ifYes, ifNo float64
-		for range onQuestion {
-			ifYes += weights.At(k) * gap(yesA, yesB, k)
-			ifNo += weights.At(k) * gap(noA, noB, k)
-			k++
-		}
-		if product := ifYes * ifNo; product < 0 {
-			variance -= product
-		}
-	}
-	return math.Sqrt(variance) / table.TotalWeight(len(p.differences), weights)
 }
 
 // decideByHolm corrects the p-values of tests that are made together, and gives their verdicts.
@@ -140,7 +158,8 @@ func decideByHolm(tests []*test) {
 	slices.SortFunc(tested, func(a, b *test) int { return cmp.Compare(a.pValue().Value, b.pValue().Value) })
 	highest := 0.0
 	for i, t := range tested {
-		highest = max(highest, min(float64(len(tested)-i)*t.pValue().Value, 1))
+		t.holmFactor = float64(len(tested) - i)
+		highest = max(highest, min(t.holmFactor*t.pValue().Value, 1))
 		t.holm = eval.FigureOf(highest)
 		if highest < alpha {
 			t.declare(t.Mean)
@@ -150,41 +169,8 @@ func decideByHolm(tests []*test) {
 
 // declare names the side that a difference favours.
 func (t *test) declare(difference float64) {
-	t.better = t.a.name
+	t.better = t.a.Name
 	if difference > 0 {
-		t.better = t.b.name
+		t.better = t.b.Name
 	}
-}
-
-// power returns the least difference that the test detects four times in five,
-// and how many questions like its own it would need for the observed one.
-func (t *test) power() (detectable, questions eval.Figure) {
-	const power, mostTimes = 0.8, 1e6
-	detectableWith := func(times float64) float64 {
-		freedom := freedomOf(times * t.Effective)
-		return (studentQuantile(1-alpha/2, freedom) + studentQuantile(power, freedom)) * t.se.Value / math.Sqrt(times)
-	}
-	detectable = eval.FigureOf(detectableWith(1))
-	observed := math.Abs(t.Mean)
-	// More questions also bring more degrees of freedom, so the answer is nearer to 1 than this.
-	shortfall := detectable.Value / observed
-	roughly := shortfall * shortfall
-	if roughly > mostTimes {
-		return detectable, eval.Figure{}
-	}
-	fewest := minClusters / float64(t.Clusters)
-	low, high := max(min(roughly, 1), fewest), max(roughly, 1)
-	for high > 1.001*low {
-		if middle := math.Sqrt(low * high); detectableWith(middle) > observed {
-			low = middle
-		} else {
-			high = middle
-		}
-	}
-	return detectable, eval.FigureOf(roundUpToTwoDigits(high * float64(t.questions)))
-}
-
-func roundUpToTwoDigits(x float64) float64 {
-	unit := math.Pow10(max(int(math.Log10(x))-1, 0))
-	return math.Ceil(x/unit-1e-6) * unit
 }

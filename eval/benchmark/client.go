@@ -16,8 +16,8 @@ import (
 	"github.com/scorebook/scorebook/store/record"
 )
 
-// MaxResponseSize is the limit on a source's response, or a file in its place, in bytes.
-const MaxResponseSize = 8 << 20
+// maxResponseSize is the limit on a source's response, or a file in its place, in bytes.
+const maxResponseSize = 8 << 20
 
 const (
 	requestTimeout = 30 * time.Second
@@ -52,7 +52,7 @@ func isPlainURL(address string) bool {
 	return err == nil && (u.Scheme == "http" || u.Scheme == "https") && u.Host != "" && u.User == nil && !strings.ContainsAny(address, "?#")
 }
 
-// validate repeats neither the key nor the URL, which may hold one.
+// validate quotes neither the key nor the URL, which may hold a key.
 func (e Endpoint) validate(source resolve.Source) error {
 	switch {
 	case source.Parser() == "":
@@ -81,11 +81,12 @@ func newClient(source resolve.Source, config Config, now time.Time) *client {
 	c, e := &client{service: services[source], now: now, cache: map[string]resolve.Response{}}, config.Endpoints[source]
 	c.Endpoint = Endpoint{strings.TrimRight(cmp.Or(e.URL, c.URL), "/"), e.Key, cmp.Or(e.Interval, c.Interval), cmp.Or(e.PerDay, c.PerDay)}
 	c.pace = rate.NewLimiter(rate.Every(c.Interval), 1)
-	c.web = web.Client{Transport: config.Transport, Timeout: requestTimeout, MaxBody: MaxResponseSize, Redactor: web.NewRedactor(c.Key, "REDACTED")}
+	c.web = web.Client{Transport: config.Transport, Timeout: requestTimeout, MaxBody: maxResponseSize, Redactor: web.NewRedactor(c.Key, "REDACTED")}
 	return c
 }
 
-// get sends a request once in a tick. The error is the end of ctx.
+// get sends a request, unless this tick has sent it already. A failure is part of the
+// response. The only error is that ctx has ended.
 func (c *client) get(ctx context.Context, request string) (resolve.Response, error) {
 	if response, ok := c.cache[request]; ok {
 		return response, nil

@@ -4,7 +4,6 @@ import (
 	"crypto/sha256"
 	"encoding/json"
 	"errors"
-	"fmt"
 	"io"
 	"net/http"
 	"strings"
@@ -22,7 +21,7 @@ const (
 	maxSubmission = 4 << 10 // bytes
 	perSecond     = 20
 	burst         = 100
-	maxUpdates    = 100 // forecasts on one question, since the log can drop none
+	maxUpdates    = 100 // forecasts on one question; the log keeps them all for ever
 )
 
 // A Submission is the body of POST /forecasts.
@@ -34,11 +33,11 @@ type Submission struct {
 }
 
 // EntryHandler is [Handler] that also takes a [Submission] at POST /forecasts, with an
-// entrant's bearer token. It answers, once the forecast is durable, with a [proof.Receipt]
-// that key has signed: 201 for a new forecast, and 200 for a repeat of the entrant's last.
+// entrant's bearer token. Once the forecast is safely on disk, it answers with a [proof.Receipt]
+// that is signed with key. The status is 201 for a new forecast, and 200 for a repeat of the entrant's last.
 func EntryHandler(lender store.Lender, now func() time.Time, entrants []Entrant, key proof.PrivateKey) (http.Handler, error) {
-	if fault := checkEntrants(entrants); fault != nil {
-		return nil, fmt.Errorf("%s: %s", fault.Field, fault.Problem)
+	if err := checkEntrants(entrants); err != nil {
+		return nil, err
 	}
 	if _, err := proof.Sign(record.Prefix{}, key); err != nil {
 		return nil, err
@@ -54,7 +53,7 @@ func EntryHandler(lender store.Lender, now func() time.Time, entrants []Entrant,
 }
 
 type entryHandler struct {
-	accounts  map[record.Hash]*account // by the hash of the token, which timing cannot give away
+	accounts  map[record.Hash]*account // by the token's hash, so that the time of a lookup reveals nothing of the token
 	registrar *registrar
 }
 
@@ -63,28 +62,14 @@ type account struct {
 	pace *rate.Limiter
 }
 
-// A refusal is a request's fault, with its HTTP status.
-type refusal struct {
-	status  int
-	message string
-}
-
-func (r refusal) Error() string { return r.message }
-
-func refuse(status int, format string, args ...any) error {
-	return refusal{status, fmt.Sprintf(format, args...)}
-}
-
 func (h *entryHandler) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	e, err := h.read(w, r)
 	if err == nil {
 		err = h.registrar.enter(e)
 	}
-	switch refused, isRefusal := errors.AsType[refusal](err); {
-	case isRefusal:
-		fail(w, refused.status, refused.message)
+	switch {
 	case err != nil:
-		failByStore(w, err)
+		fail(w, err)
 	case e.isNew:
 		reply(w, http.StatusCreated, e.receipt)
 	default:

@@ -2,6 +2,7 @@ package benchmark_test
 
 import (
 	"crypto/sha256"
+	"errors"
 	"fmt"
 	"io"
 	"net/http"
@@ -164,5 +165,33 @@ func TestFaultsInTheFileOfEntrants(t *testing.T) {
 		if _, err := benchmark.ReadEntrants(path); err == nil || !strings.Contains(err.Error(), want) || strings.Contains(err.Error(), "my-secret") {
 			t.Errorf("got %v, want %s", err, want)
 		}
+	}
+}
+
+// The count of an entrant's forecasts comes from the log, so starting the server again does not reset it.
+func TestTheLimitOnUpdatesOutlastsTheServer(t *testing.T) {
+	r := newEntryRig(t)
+	question := must(benchmark.OpenQuestions(t.Context(), r.Snapshot(), r.now))[0].ID
+	for range 99 {
+		r.now = r.now.Add(time.Second)
+		r.add(r.forecast(question, "ana", 0.5))
+	}
+	must(r.submit("ana", 0.6))
+	if _, err := r.submit("ana", 0.7); err == nil || !strings.Contains(err.Error(), "limit of 100 forecasts") {
+		t.Errorf("the 101st forecast: %v", err)
+	}
+	must(r.submit("ana", 0.6)) // A repeat still gets its receipt.
+	must(r.submit("bo", 0.7))
+}
+
+// Two signed checkpoints that contradict each other would prove the operator a cheat.
+func TestNoReceiptIsSignedForALogThatWasReplaced(t *testing.T) {
+	r, other := newEntryRig(t), newEntryRig(t)
+	must(r.submit("ana", 0.9))
+	must(other.submit("bo", 0.1))
+	r.Book, other.Book = other.Book, r.Book
+	size := r.Snapshot().Size()
+	if _, err := r.submit("ana", 0.2); !errors.Is(err, benchmark.ErrUnavailable) || r.Snapshot().Size() != size {
+		t.Errorf("got %v, and %d more records", err, r.Snapshot().Size()-size)
 	}
 }

@@ -1,6 +1,7 @@
 package benchmark
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"slices"
@@ -18,8 +19,9 @@ const maxBacklog = 1000
 // generate appends every release that is due, in one write, and returns the docket after it.
 func generate(ctx context.Context, book *store.Book, config Config, report *Report) (docket *resolve.Docket, err error) {
 	var due []resolve.Release
+	var sizeBefore int64
 	err = book.Write(ctx, func(b *store.Batch) error {
-		report.At = b.Recorded()
+		report.At, sizeBefore = b.Recorded(), b.Before().Size()
 		if docket, err = ranking.Docket(ctx, b.Before()); err != nil {
 			return err
 		}
@@ -38,10 +40,7 @@ func generate(ctx context.Context, book *store.Book, config Config, report *Repo
 			}
 		}
 		slices.SortFunc(due, func(a, b resolve.Release) int {
-			if a.Date != b.Date {
-				return a.Date.Compare(b.Date)
-			}
-			return strings.Compare(a.Template.Name, b.Template.Name)
+			return cmp.Or(a.Date.Compare(b.Date), strings.Compare(a.Template.Name, b.Template.Name))
 		})
 		for _, r := range due {
 			if err := release(b, r); err != nil {
@@ -54,7 +53,7 @@ func generate(ctx context.Context, book *store.Book, config Config, report *Repo
 		return docket, err
 	}
 	known := len(docket.Generations)
-	if docket, err = ranking.Docket(ctx, book.Snapshot()); err != nil {
+	if err := ranking.ExtendDocket(ctx, docket, book.Snapshot(), sizeBefore); err != nil {
 		return nil, err
 	}
 	for _, g := range docket.Generations[known:] {

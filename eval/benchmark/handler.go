@@ -1,6 +1,7 @@
 package benchmark
 
 import (
+	"cmp"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -47,10 +48,10 @@ func Handler(lender store.Lender, now func() time.Time) http.Handler {
 	}))
 	mux.Handle("/snapshots/{entity_type}/{entity_id...}", route(s, []string{"start_date", "end_date"}, history))
 	mux.HandleFunc("POST /forecasts", func(w http.ResponseWriter, _ *http.Request) {
-		fail(w, http.StatusNotFound, "this benchmark is read-only: it was started without entrants")
+		fail(w, refuse(http.StatusNotFound, "this benchmark is read-only: it was started without entrants"))
 	})
 	mux.HandleFunc("/", func(w http.ResponseWriter, _ *http.Request) {
-		fail(w, http.StatusNotFound, "the routes are /questions, /generations, /resolutions, /ranking and /snapshots/{entity_type}/{entity_id}")
+		fail(w, refuse(http.StatusNotFound, "the routes are /questions, /generations, /resolutions, /ranking and /snapshots/{entity_type}/{entity_id}"))
 	})
 	return mux
 }
@@ -60,21 +61,30 @@ type server struct {
 	pending chan struct{}
 }
 
-// A badRequest is the caller's mistake.
-type badRequest struct{ error }
+// A refusal is a request's fault, with its HTTP status.
+type refusal struct {
+	status  int
+	message string
+}
+
+func (r refusal) Error() string { return r.message }
+
+func refuse(status int, format string, args ...any) error {
+	return refusal{status, fmt.Sprintf(format, args...)}
+}
 
 func history(r *http.Request, log store.Snapshot) ([]ranking.Day, error) {
 	entity := ranking.Entity{ID: r.PathValue("entity_id")}
 	if err := entity.Type.UnmarshalText([]byte(r.PathValue("entity_type"))); err != nil {
-		return nil, badRequest{err}
+		return nil, refuse(http.StatusBadRequest, "%v", err)
 	}
 	from, errFrom := dateIn(r, "start_date")
 	to, errTo := dateIn(r, "end_date")
-	if err := errors.Join(errFrom, errTo); err != nil {
+	if err := cmp.Or(errFrom, errTo); err != nil {
 		return nil, err
 	}
 	if !to.IsZero() && to.Compare(from) < 0 {
-		return nil, badRequest{errors.New("end_date is before start_date")}
+		return nil, refuse(http.StatusBadRequest, "end_date is before start_date")
 	}
 	return ranking.History(r.Context(), log, entity, from, to)
 }
@@ -86,7 +96,7 @@ func dateIn(r *http.Request, name string) (record.Time, error) {
 	}
 	day, err := time.Parse(time.DateOnly, query.Get(name))
 	if err != nil {
-		return record.Time{}, badRequest{fmt.Errorf("%s: want a date like 2031-01-31, not %.40q", name, query.Get(name))}
+		return record.Time{}, refuse(http.StatusBadRequest, "%s: want a date like 2031-01-31, not %.40q", name, query.Get(name))
 	}
 	return record.Day(day.Date()), nil
 }
@@ -101,16 +111,16 @@ func checkQuery(raw string, allowed []string) error {
 	return err
 }
 
-// route gives the book back before it replies, so that a slow caller does not hold it.
+// route serves what read finds in the log. It frees the store before it replies, so that a slow caller cannot keep it locked.
 func route[T any](s *server, parameters []string, read func(*http.Request, store.Snapshot) (T, error)) http.Handler {
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		if r.Method != http.MethodGet && r.Method != http.MethodHead {
 			w.Header().Set("Allow", "GET, HEAD")
-			fail(w, http.StatusMethodNotAllowed, "the benchmark is read-only")
+			fail(w, refuse(http.StatusMethodNotAllowed, "the benchmark is read-only"))
 			return
 		}
 		if err := checkQuery(r.URL.RawQuery, parameters); err != nil {
-			fail(w, http.StatusBadRequest, err.Error())
+			fail(w, refuse(http.StatusBadRequest, "%v", err))
 			return
 		}
 		var value T
@@ -118,27 +128,15 @@ func route[T any](s *server, parameters []string, read func(*http.Request, store
 			value, err = read(r, book.Snapshot())
 			return err
 		})
-		switch _, mistaken := errors.AsType[badRequest](err); {
-		case err == nil:
-			reply(w, http.StatusOK, value)
-		case mistaken:
-			fail(w, http.StatusBadRequest, err.Error())
+		switch {
 		case errors.Is(err, store.ErrNotFound):
-			fail(w, http.StatusNotFound, err.Error())
+			fail(w, refuse(http.StatusNotFound, "%v", err))
+		case err != nil:
+			fail(w, err)
 		default:
-			failByStore(w, err)
+			reply(w, http.StatusOK, value)
 		}
 	})
-}
-
-// failByStore does not pass the error on, since it may name the server's files.
-func failByStore(w http.ResponseWriter, err error) {
-	if errors.Is(err, store.ErrLocked) {
-		w.Header().Set("Retry-After", "5")
-		fail(w, http.StatusServiceUnavailable, "the store is busy")
-		return
-	}
-	fail(w, http.StatusInternalServerError, "the store cannot be used: its owner can run scorebook verify")
 }
 
 func (s *server) borrow(use func(*store.Book) error) error {
@@ -151,8 +149,17 @@ func (s *server) borrow(use func(*store.Book) error) error {
 	}
 }
 
-func fail(w http.ResponseWriter, status int, message string) {
-	reply(w, status, map[string]string{"error": message})
+// fail sends an error. Only a refusal's text is sent, since any other error may name the server's files.
+func fail(w http.ResponseWriter, err error) {
+	told, isRefusal := errors.AsType[refusal](err)
+	switch {
+	case errors.Is(err, store.ErrLocked):
+		w.Header().Set("Retry-After", "5")
+		told = refusal{http.StatusServiceUnavailable, "the store is busy"}
+	case !isRefusal:
+		told = refusal{http.StatusInternalServerError, "the store cannot be used: its owner can run scorebook verify"}
+	}
+	reply(w, told.status, map[string]string{"error": told.message})
 }
 
 func reply[T any](w http.ResponseWriter, status int, value T) {

@@ -43,7 +43,8 @@ type registrar struct {
 	standing standingForecasts // only for the goroutine that is writing
 }
 
-// errNextWrite defers an update of a forecast that the same write holds, since it needs a later time.
+// errNextWrite means that this write already holds a forecast by the same entrant on the same question.
+// An update needs a later issue time, so it waits for the next write.
 var errNextWrite = errors.New("wait for the next write")
 
 // enter returns once the entry has its receipt, or has been refused.
@@ -83,7 +84,7 @@ func (r *registrar) drain() {
 		if len(entries) == 0 {
 			return
 		}
-		// A write is for many requests, so none of their contexts may end it.
+		// One write serves many requests, so no single request's context may cancel it.
 		err := r.lender.Borrow(func(book *store.Book) error { return r.write(context.Background(), book, entries) })
 		for _, e := range entries {
 			e.err = cmp.Or(err, e.err)

@@ -29,7 +29,7 @@ type resolver struct {
 // resolveDue makes an attempt at each question that is due and need not wait.
 func resolveDue(ctx context.Context, lender store.Lender, config Config, docket *resolve.Docket, report *Report) error {
 	due := slices.DeleteFunc(slices.Clone(docket.Generations), func(g *resolve.Generation) bool { return !g.Due(report.At) })
-	// The longest untried go first, so that one series that breaks its source cannot starve the rest.
+	// The questions that have waited longest go first, so that one series which breaks its source cannot hold up the rest.
 	slices.SortStableFunc(due, func(a, b *resolve.Generation) int { return lastAttempt(a).At.Compare(lastAttempt(b).At) })
 	resolvers := map[resolve.Source]*resolver{}
 	for _, g := range due {
@@ -83,7 +83,7 @@ func (r *resolver) resolve(ctx context.Context, g *resolve.Generation) error {
 	if r.config.Offline {
 		return nil
 	}
-	// A question is asked about once a day, unless the trouble was of a sort that passes.
+	// The source is asked about a question once a day, unless it was down or had a rate limit.
 	if sameDay(previous.At, r.now) && !previous.ByHand && !isTransient(previous.Status) && !r.config.Retry {
 		r.stallIfFailed(g, previous.Status, previous.Detail)
 		return nil
@@ -95,7 +95,7 @@ func (r *resolver) resolve(ctx context.Context, g *resolve.Generation) error {
 	return r.fromNetwork(ctx, g)
 }
 
-// isTransient reports whether a status is about the whole source, for a while.
+// isTransient reports whether a status means that the whole source is unavailable for a while.
 func isTransient(s resolve.Status) bool { return s == resolve.RateLimited || s == resolve.Unavailable }
 
 // blockedReason says why requests cannot be sent now, if they cannot.

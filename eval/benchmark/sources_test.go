@@ -7,6 +7,7 @@ import (
 	"net/http"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/scorebook/scorebook/eval/benchmark"
 	"github.com/scorebook/scorebook/reproduce"
@@ -90,6 +91,35 @@ func TestAKeyThatIsEscapedInABodyIsNotStored(t *testing.T) {
 	for entry := range r.Snapshot().Scan(t.Context(), store.Query{}) {
 		if bytes.Contains(entry.Data, []byte(key[1:])) {
 			t.Errorf("the key is in %q", entry.Data)
+		}
+	}
+}
+
+func TestRetryAsksAgainButRespectsARateLimit(t *testing.T) {
+	for status, requests := range map[int]int64{http.StatusServiceUnavailable: 2, http.StatusForbidden: 2, http.StatusTooManyRequests: 1} {
+		r := newRig(t, func(w http.ResponseWriter, _ *http.Request) { w.WriteHeader(status) }, once(resolve.CoinGecko))
+		r.tick(january(4))
+		r.tick(january(4).Add(time.Second))
+		r.config.Retry = true
+		if r.tick(january(4).Add(2 * time.Second)); r.requests.Load() != requests {
+			t.Errorf("status %d: %d requests, want %d", status, r.requests.Load(), requests)
+		}
+	}
+}
+
+func TestAFileThatHasNoAnswerIsTriedOnce(t *testing.T) {
+	r := newRig(t, eleven, once(resolve.Stooq))
+	for i, c := range []struct {
+		file              string
+		attempts, stalled int
+	}{
+		{"Get your apikey:", 1, 1},
+		{"Get your apikey:", 0, 1},
+		{"Date,Close\n2031-01-03,11\n2031-01-06,9\n", 1, 0},
+	} {
+		r.config.StooqFiles = map[string][]byte{"x": []byte(c.file)}
+		if report := r.tick(january(7 + i)); len(report.Attempts) != c.attempts || len(report.Stalled) != c.stalled {
+			t.Errorf("tick %d: %+v", i, report)
 		}
 	}
 }

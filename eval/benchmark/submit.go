@@ -31,7 +31,7 @@ func Submit(ctx context.Context, url, token string, s Submission, keys ...proof.
 	if err != nil {
 		return proof.Receipt{}, err
 	}
-	// The token goes only in a header, and a receipt must come back to the byte, so only errors are redacted.
+	// Only errors are redacted. A receipt is signed, so none of its bytes may change.
 	client, redactor := web.Client{Timeout: 2 * time.Minute, MaxBody: 1 << 20}, web.NewRedactor(token, "[token]")
 	response, err := client.Do(ctx, web.Request{
 		URL:    strings.TrimSuffix(strings.TrimRight(url, "/"), "/forecasts") + "/forecasts",
@@ -49,7 +49,7 @@ func Submit(ctx context.Context, url, token string, s Submission, keys ...proof.
 		return proof.Receipt{}, fmt.Errorf("the reply is not a receipt: %s", redactor.String(err.Error()))
 	}
 	if err := s.provedBy(receipt, keys); err != nil {
-		return proof.Receipt{}, fmt.Errorf("the receipt is no good: %w", err)
+		return proof.Receipt{}, fmt.Errorf("the receipt is not valid: %w", err)
 	}
 	return receipt, nil
 }

@@ -1,13 +1,14 @@
-// Package benchmark keeps a standing forecasting benchmark.
+// Package benchmark runs a forecasting benchmark that keeps going, with new questions on a schedule.
 //
-// [Tick] does whatever is due: it generates questions from templates, resolves
-// them from their sources, and saves each ended day's ranking with its
-// certifications. Run it as often as you like. Its clock is the store's, so
-// [store.WithClock] replays or simulates. [Handler] serves the results, read-only.
-// [EntryHandler] also takes entrants' forecasts, which [Submit] sends.
+// [Tick] does whatever is due. It generates questions from templates, resolves old ones
+// from public data, and saves a ranking for each day that has ended. Run it as often as
+// you like. It takes the time from the store's clock, so [store.WithClock] can replay or simulate.
 //
-// The clients follow each source's documentation, and have never been run
-// against the live service. doc/benchmark.md is the manual.
+// [Handler] serves the results over HTTP, and never writes. [EntryHandler] also takes
+// forecasts from entrants, who send them with [Submit].
+//
+// The clients of the data sources follow each source's documentation, and have never been
+// run against the live service. doc/benchmark.md is the manual.
 package benchmark
 
 import (
@@ -33,7 +34,7 @@ type Config struct {
 	StooqFiles map[string][]byte
 	// Offline sends no request, and leaves due the questions that need one.
 	Offline bool
-	// Retry asks again at once after a failure or a "not yet". A rate limit is still kept to.
+	// Retry asks again at once if a source failed, or had no value yet. It still respects a rate limit.
 	Retry     bool
 	Transport http.RoundTripper // nil is [http.DefaultTransport]
 	Ranking   ranking.Spec
@@ -68,8 +69,8 @@ type Stall struct {
 // one write, so a tick that is repeated, late or cut short adds no duplicate. It
 // does not hold the book while it waits on the network.
 //
-// A faulty config is refused before anything is appended. A source that fails is
-// no error: see [Report.Stalled]. After an error the report has what was done.
+// A faulty config is refused before anything is appended. If a source fails, that is not an
+// error, but is listed in [Report.Stalled]. After an error, the report says what was done before it.
 func Tick(ctx context.Context, lender store.Lender, config Config) (*Report, error) {
 	report := &Report{Generated: []Question{}, Attempts: []resolve.Attempt{}, Ranked: []Ranked{}, Stalled: []Stall{}}
 	if err := config.validate(); err != nil {
@@ -110,8 +111,8 @@ func (c Config) validate() error {
 		faults = append(faults, e.validate(source))
 	}
 	for series, content := range c.StooqFiles {
-		if len(content) > MaxResponseSize {
-			faults = append(faults, fmt.Errorf("the file for %s is over the limit of %d MiB", series, MaxResponseSize>>20))
+		if len(content) > maxResponseSize {
+			faults = append(faults, fmt.Errorf("the file for %s is over the limit of %d MiB", series, maxResponseSize>>20))
 		}
 	}
 	return errors.Join(faults...)

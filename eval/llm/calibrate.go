@@ -36,7 +36,7 @@ func (c calibrated) Forecast(ctx context.Context, task study.Task) (study.Answer
 	return answer, err
 }
 
-// isExclusive reports whether probabilities sum to 1, without which uniform is nothing to shrink them towards.
+// isExclusive reports whether probabilities sum to 1. If they do not, there is no uniform forecast to shrink them towards.
 func isExclusive(v shrink.Vector) bool { return len(v) > 1 && math.Abs(floats.Sum(v)-1) <= 0.02+1e-9 }
 
 func calibrationFor(c study.Calibration, q record.Question) study.Calibration {

@@ -45,8 +45,8 @@ func (m *model) chat(ctx context.Context, answer *study.Answer, search bool, mes
 
 var asksForCompletionTokens = regexp.MustCompile(`(?i)use\W+max_completion_tokens`)
 
-// send posts a request. If a server in front of one of OpenAI's reasoning models
-// turns it away for the name of the limit on tokens, it sends the other name from then on.
+// send posts a request. OpenAI's reasoning models refuse max_tokens, and ask for max_completion_tokens.
+// If a server does that, the request is sent again with that field, and so are all later ones.
 func (m *model) send(ctx context.Context, search bool, messages []message) (post.Response, error) {
 	request := m.request(search, messages)
 	response, err := post.Do(ctx, m.client, request)

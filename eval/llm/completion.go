@@ -31,7 +31,7 @@ type completion struct {
 	}
 
 	response  post.Response
-	body      []byte // less any padding
+	body      []byte // without any padding
 	malformed bool
 }
 
@@ -128,7 +128,7 @@ func (c *completion) showsSearch() bool {
 // wholeEndings holds the reasons with which providers end a reply that is complete.
 var wholeEndings = []string{"", "stop", "eos", "eos_token", "end_turn", "stop_sequence"}
 
-// fault says what is wrong with a reply, if anything is. HTTP 200 proves nothing.
+// fault says what is wrong with a reply, if anything is. An error may come with HTTP 200.
 func (c *completion) fault() *study.CallError {
 	failure := func(temporary bool, format string, args ...any) *study.CallError {
 		return &study.CallError{Status: c.response.Status, Message: fmt.Sprintf(format, args...), Temporary: temporary}

@@ -15,7 +15,7 @@ import (
 )
 
 // An event is the body of a Prophet Arena grader's call. It has no field for
-// resolved_outcome, which therefore reaches nothing.
+// resolved_outcome, so no forecaster can see that.
 type event struct {
 	EventTicker  string   `json:"event_ticker"`
 	MarketTicker string   `json:"market_ticker"`
@@ -27,7 +27,7 @@ type event struct {
 	Rules        string   `json:"rules,omitempty"`
 	Outcomes     []string `json:"outcomes,omitempty"`
 
-	Historical bool `json:"historical,omitzero"` // ours: do not search
+	Historical bool `json:"historical,omitzero"` // our own field, which turns search off
 }
 
 // A prediction is the reply to an event.
@@ -119,8 +119,8 @@ func predictionOf(q record.Question, answer study.Answer) prediction {
 	if yes := slices.Index(labels, "Yes"); yes >= 0 {
 		p.PYes = new(clampYes(v[yes]))
 	}
-	// The client of May 2026 prefers a list, which it cannot score against a binary
-	// event's actual. Only a request that could not be read, and may have had outcomes, gets both.
+	// Prophet Arena's client of May 2026 prefers the list, but cannot score it against a binary outcome.
+	// So a binary question gets no list. A request that could not be read may have had outcomes, and gets both.
 	if q.Type == record.Binary && q.Key != "" {
 		p.Probabilities = nil
 	}

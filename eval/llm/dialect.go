@@ -29,7 +29,7 @@ type chatRequest struct {
 	Plugins json.RawMessage `json:"plugins,omitempty"` // likewise
 }
 
-// dialects holds the hosts whose dialect is known. The empty one is what all have in common.
+// dialects holds the hosts whose dialect is known. The empty dialect has only the fields that every provider takes.
 var dialects = map[string]study.Dialect{
 	"openrouter.ai":                     study.OpenRouter,
 	"api.openai.com":                    study.OpenAI,

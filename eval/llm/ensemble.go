@@ -25,7 +25,7 @@ type Member struct {
 // Ensemble returns a forecaster that asks its members at once, and takes the
 // weighted mean of their raw outputs. The tag "disagreement" is their weighted
 // mean distance from it, in total variation. It answers only if every member
-// does: the mean of the rest would be another forecaster's.
+// does, since the mean of the rest would be a different forecaster.
 func Ensemble(members ...Member) (study.Forecaster, error) {
 	e, total := ensemble(slices.Clone(members)), 0.0
 	for _, m := range e {
@@ -69,11 +69,13 @@ func (e ensemble) Forecast(ctx context.Context, task study.Task) (study.Answer, 
 	return total, worst
 }
 
-// severity ranks errors, so that one that bears on a stop rule is not hidden by another.
+// severity ranks the members' errors, so that one which should stop a study is not hidden by another.
 func severity(err error) int {
 	switch fault, ok := errors.AsType[*study.CallError](err); {
 	case err == nil:
 		return 0
+	case ok && fault.Refused && !fault.Temporary:
+		return 4
 	case ok && fault.Refused:
 		return 3
 	case ok && fault.Transport:

@@ -6,6 +6,7 @@ import (
 	"encoding/json"
 	"net/http"
 	"regexp"
+	"slices"
 	"strconv"
 	"strings"
 	"time"
@@ -20,6 +21,7 @@ type providerError struct {
 	Type     string
 	Message  string
 	Metadata struct {
+		ErrorType   string            `json:"error_type"`
 		LimitSource string            `json:"limit_source"`
 		Reasons     []json.RawMessage // of moderation
 		Patterns    []json.RawMessage // of a guardrail
@@ -27,7 +29,9 @@ type providerError struct {
 	Availability struct {
 		Code       string
 		Retryable  *bool
-		RetryAfter float64 `json:"retry_after"`
+		RetryAfter float64  `json:"retry_after"`
+		ExcludedBy []string `json:"excluded_by"`
+		Constraint struct{ Field string }
 	}
 }
 
@@ -40,10 +44,13 @@ func (e *providerError) UnmarshalJSON(value []byte) error {
 	return json.Unmarshal(value, (*fields)(e))
 }
 
-// Providers answer 400 both to one bad prompt and to settings that no prompt would pass, and only their words tell which.
+// Status 400 may mean that one prompt is bad, or that the settings would fail every prompt.
+// Most providers say which only in the message, so these patterns read it.
 var (
-	aboutThePrompt = regexp.MustCompile(`(?i)context.(length|size|window)|too.long|token count|content.(policy|filter|management)|invalid_prompt|flagged|safety`)
-	aboutSettings  = regexp.MustCompile(`(?i)api.?key|credit|billing|quota|usage limit|location is not supported|` +
+	aboutThePrompt = regexp.MustCompile(`(?i)context.(length|size|window)|too.long|token count|content.(policy|filter|management)|invalid_prompt|flagged|safety|` +
+		`could not finish|limit was reached`)
+	overTheRateByItself = regexp.MustCompile(`(?i)request too large`)
+	aboutSettings       = regexp.MustCompile(`(?i)api.?key|credit|billing|quota|usage limit|location is not supported|` +
 		`model_not_found|(invalid|unknown|not a valid) model|model .*(not found|does not exist)|` +
 		`(unsupported|unknown|unrecognized).(parameter|value|name|field|request argument)|extra (inputs|fields)|max_\w*tokens|temperature`)
 )
@@ -56,20 +63,45 @@ func (e *providerError) fault(response post.Response) *study.CallError {
 		message += " (inside HTTP 200)"
 	}
 	fault := response.Fault(status, message)
-	words := strings.Join([]string{code, e.Type, e.Availability.Code, e.Message}, " ")
+	availability := &e.Availability
+	words := strings.Join([]string{code, e.Type, e.Message}, " ")
 	switch {
-	case code == "insufficient_quota" || e.Type == "insufficient_quota": // OpenAI sends this as 429.
-		fault.Refused, fault.Temporary = true, false
-	case status == http.StatusPaymentRequired && e.Metadata.LimitSource == "openrouter_in_flight_budget" && fault.RetryAfter > 0:
-		fault.Refused, fault.Temporary = false, true
-	case status == http.StatusForbidden && len(e.Metadata.Reasons)+len(e.Metadata.Patterns) > 0:
-		fault.Refused = false // It concerns this one question.
+	case e.concernsOnePrompt(status):
+		fault.Refused, fault.Temporary = false, false
+		return fault
+	case code == "insufficient_quota" || e.Type == "insufficient_quota" || e.Metadata.ErrorType == "token_limit_exceeded":
+		fault.Refused, fault.Temporary = true, false // The credit is spent. OpenAI reports that as 429, and OpenRouter as 400.
+		return fault
+	case availability.Code != "": // The model is unavailable for every prompt.
+		fault.Refused = true
+	case status == http.StatusPaymentRequired && e.Metadata.LimitSource == "openrouter_in_flight_budget":
+		fault.Temporary = fault.RetryAfter > 0
 	case status == http.StatusBadRequest || status == http.StatusUnprocessableEntity:
 		fault.Refused = aboutSettings.MatchString(words) && !aboutThePrompt.MatchString(words)
 	}
-	if retryable := e.Availability.Retryable; retryable != nil && !fault.Refused {
-		fault.Temporary = *retryable
-		fault.RetryAfter = max(fault.RetryAfter, time.Duration(min(e.Availability.RetryAfter, 1e6)*float64(time.Second)))
+	if availability.Retryable != nil {
+		fault.Temporary = *availability.Retryable
+		fault.RetryAfter = max(fault.RetryAfter, time.Duration(min(availability.RetryAfter, 1e6)*float64(time.Second)))
 	}
 	return fault
+}
+
+// promptErrorTypes are OpenRouter's stable names for what is wrong with one prompt, or with the reply to it.
+var promptErrorTypes = []string{
+	"context_length_exceeded", "max_tokens_exceeded", "string_too_long", "payload_too_large",
+	"invalid_prompt", "content_policy_violation", "refusal",
+}
+
+// concernsOnePrompt reports whether the error says that another question might pass.
+func (e *providerError) concernsOnePrompt(status int) bool {
+	const contextLength = "context_length"
+	switch {
+	case e.Availability.Code == "constraint_filtered":
+		return e.Availability.Constraint.Field == contextLength || slices.Contains(e.Availability.ExcludedBy, contextLength)
+	case slices.Contains(promptErrorTypes, e.Metadata.ErrorType):
+		return true
+	case status == http.StatusTooManyRequests:
+		return overTheRateByItself.MatchString(e.Message)
+	}
+	return status == http.StatusForbidden && len(e.Metadata.Reasons)+len(e.Metadata.Patterns) > 0
 }

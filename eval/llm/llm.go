@@ -1,15 +1,16 @@
-// Package llm forecasts with language models, and speaks the Prophet Arena
-// contract as a client and as a server.
+// Package llm forecasts with language models. It also speaks the protocol of
+// Prophet Arena's grader, both as a client and as a server.
 //
-// [Build] makes a forecaster from an arm's settings: a model behind any
-// OpenAI-compatible API, asked directly or through a harness; an ensemble; or
-// an endpoint. Pass it to [study.Run], or give its forecaster to a [Server].
-// [Tune] fits the calibration to scored forecasts.
+// [Build] makes a forecaster from an arm's settings. The arm may be a model behind any
+// OpenAI-compatible API, an ensemble of models, or another server. Pass Build to
+// [study.Run], or give the forecaster to a [Server]. To fit a calibration to scored
+// forecasts, run an analysis.TuningSpec.
 //
-// Keys come from the environment and are removed from replies and errors.
-// No paid call is repeated but for a reply that does not parse, and that once. The
-// client follows the providers' documentation and has been tested only against
-// local servers: no live provider was called. doc/forecaster.md is the manual.
+// API keys come from the environment, and are removed from replies and errors. This
+// package repeats a paid call in one case only: it asks once more if a reply cannot be read.
+//
+// The client follows the providers' documentation. It has been tested only against local
+// servers, and no live provider was called. doc/studies.md is the manual.
 package llm
 
 import (

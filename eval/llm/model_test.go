@@ -34,11 +34,11 @@ func TestProviderFaults(t *testing.T) {
 	}{
 		{raw(401, `{"error":{"code":401,"message":"bad key sk-test\/0123456789"}}`), fault{Status: 401, Message: "bad key [secret]", Refused: true}},
 		{raw(402, `{"error":{"code":402,"message":"no credit"}}`), fault{Status: 402, Message: "no credit", Refused: true}},
-		{raw(402, `{"error":{"message":"wait","metadata":{"limit_source":"openrouter_in_flight_budget"}}}`, "Retry-After", "2"), fault{Status: 402, Message: "wait", Temporary: true, RetryAfter: 2 * time.Second}},
+		{raw(402, `{"error":{"message":"wait","metadata":{"limit_source":"openrouter_in_flight_budget"}}}`, "Retry-After", "2"), fault{Status: 402, Message: "wait", Temporary: true, Refused: true, RetryAfter: 2 * time.Second}},
 		{raw(403, `{"error":{"message":"flagged","metadata":{"reasons":["x"]}}}`), fault{Status: 403, Message: "flagged"}},
 		{raw(403, `{"error":{"message":"blocked","metadata":{"patterns":["x"]}}}`), fault{Status: 403, Message: "blocked"}},
 		{raw(429, `{"error":{"code":"insufficient_quota","message":"no more"}}`), fault{Status: 429, Message: "no more", Refused: true}},
-		{raw(429, `[{"error":{"code":429,"message":"You exceeded your current quota"}}]`), fault{Status: 429, Message: "quota", Temporary: true}},
+		{raw(429, `[{"error":{"code":429,"message":"You exceeded your current quota"}}]`), fault{Status: 429, Message: "quota", Temporary: true, Refused: true}},
 		{raw(400, `[{"error":{"code":400,"message":"API key not valid."}}]`), fault{Status: 400, Message: "API key not valid.", Refused: true}},
 		{raw(400, `{"error":{"message":"no such","availability":{"code":"model_not_found"}}}`), fault{Status: 400, Message: "no such", Refused: true}},
 		{raw(400, `{"error":{"message":"Your credit balance is too low"}}`), fault{Status: 400, Message: "credit", Refused: true}},
@@ -46,7 +46,17 @@ func TestProviderFaults(t *testing.T) {
 		{raw(400, `{"error":{"type":"exceed_context_size_error","message":"too much"}}`), fault{Status: 400, Message: "too much"}},
 		{raw(401, `{"error":"unauthorized sk-test/0123456789"}`), fault{Status: 401, Message: "unauthorized [secret]", Refused: true}},
 		{raw(404, `{"error":{"code":"model_not_found","message":"retired"}}`), fault{Status: 404, Message: "retired", Refused: true}},
-		{raw(429, `{"error":{"code":429,"message":"slow"}}`, "Retry-After", "30"), fault{Status: 429, Message: "slow", Temporary: true, RetryAfter: 30 * time.Second}},
+		{raw(429, `{"error":{"code":429,"message":"slow"}}`, "Retry-After", "30"), fault{Status: 429, Message: "slow", Temporary: true, Refused: true, RetryAfter: 30 * time.Second}},
+		{raw(429, `{"error":{"message":"Request too large for m on tokens per min"}}`), fault{Status: 429, Message: "too large"}},
+		{raw(400, `{"error":{"message":"max_tokens","metadata":{"error_type":"max_tokens_exceeded"}}}`), fault{Status: 400, Message: "max_tokens"}},
+		{raw(400, `{"error":{"message":"Could not finish the message because max_tokens was reached"}}`), fault{Status: 400, Message: "max_tokens"}},
+		{raw(403, `{"error":{"message":"no","metadata":{"error_type":"refusal"}}}`), fault{Status: 403, Message: "no"}},
+		{raw(404, `{"error":{"message":"no","availability":{"code":"constraint_filtered","excluded_by":["context_length"]}}}`), fault{Status: 404, Message: "no"}},
+		{raw(404, `{"error":{"message":"no","availability":{"code":"constraint_filtered","constraint":{"field":"context_length"}}}}`), fault{Status: 404, Message: "no"}},
+		{raw(404, `{"error":{"message":"no","availability":{"code":"constraint_filtered","excluded_by":["max_price"]}}}`), fault{Status: 404, Message: "no", Refused: true}},
+		{raw(400, `{"error":{"message":"too long","metadata":{"error_type":"token_limit_exceeded"}}}`), fault{Status: 400, Message: "too long", Refused: true}},
+		{raw(400, `{"error":{"message":"no","availability":{"code":"wrong_endpoint","retryable":false}}}`), fault{Status: 400, Message: "no", Refused: true}},
+		{raw(503, `{"error":{"message":"no","availability":{"code":"temporarily_unavailable","retryable":true,"retry_after":5}}}`), fault{Status: 503, Message: "no", Refused: true, Temporary: true, RetryAfter: 5 * time.Second}},
 		{raw(503, `{"error":{"message":"gone","availability":{"retryable":false}}}`), fault{Status: 503, Message: "gone"}},
 		{raw(502, "<h1>"+key), fault{Status: 502, Message: "<h1>[secret]", Temporary: true}},
 		{raw(307, "", "Location", "/elsewhere"), fault{Status: 307, Message: "Temporary Redirect", Refused: true}},
@@ -175,5 +185,26 @@ func TestCalibration(t *testing.T) {
 		}
 		d["0"] = c.top
 		same(t, calibrate(d, task).(record.Distribution)["0"] == 1/float64(c.labels), c.flat)
+	}
+}
+
+// An ensemble's error decides what a study does next, whichever member it came from.
+func TestAnEnsembleReportsItsGravestFault(t *testing.T) {
+	inOrder := []error{
+		&study.CallError{Message: "one bad prompt"},
+		&study.CallError{Message: "no connection", Temporary: true, Transport: true},
+		&study.CallError{Message: "a rate limit", Temporary: true, Refused: true},
+		&study.CallError{Message: "no credit", Refused: true},
+	}
+	failing := func(err error) llm.Member {
+		return llm.Member{Name: "m", Weight: 1, Forecaster: script(func(context.Context, study.Task) (study.Answer, error) { return study.Answer{}, err })}
+	}
+	for i, first := range inOrder {
+		for j, second := range inOrder {
+			_, err := study.Ask(t.Context(), must(llm.Ensemble(failing(first), failing(second))), rain)
+			if want := inOrder[max(i, j)]; !errors.Is(err, want) {
+				t.Errorf("%v and %v: got %v", first, second, err)
+			}
+		}
 	}
 }

@@ -31,7 +31,7 @@ func strictly(own ...string) http.HandlerFunc {
 	}
 }
 
-// These are the fields that doc/forecaster.md lists for each provider, less those that it ignores.
+// These are the fields that doc/studies.md lists for each provider, less those that it ignores.
 func TestEachProviderIsSentOnlyWhatItKnows(t *testing.T) {
 	for name, c := range map[string]struct {
 		dialect study.Dialect

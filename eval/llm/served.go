@@ -2,7 +2,6 @@ package llm
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"maps"
 	"slices"
@@ -35,17 +34,12 @@ type servedBody struct {
 }
 
 func (h *handler) log(ctx context.Context, s served) error {
-	const patience = time.Minute // for a store that is in use
-	for h.Log != nil {
-		err := h.Log.Borrow(func(book *store.Book) error {
-			return book.Write(ctx, func(b *store.Batch) error { return s.stage(b, h.Name) })
-		})
-		if !errors.Is(err, store.ErrLocked) || time.Since(s.end) > patience {
-			return err
-		}
-		time.Sleep(50 * time.Millisecond)
+	if h.Log == nil {
+		return nil
 	}
-	return nil
+	return h.Log.Borrow(func(book *store.Book) error {
+		return book.Write(ctx, func(b *store.Batch) error { return s.stage(b, h.Name) })
+	})
 }
 
 // stage adds a document for every answer, and a forecast if the request held a question.
@@ -80,7 +74,7 @@ func (s served) stageForecast(b *store.Batch, name string) (id record.ID, err er
 	if f.Fallback {
 		f.Tags["fallback_cause"] = strings.ToValidUTF8(fmt.Sprintf("%.1000s", a.Fallback), "\uFFFD")
 	}
-	if twin, err := b.Current(record.SlotOf(f)); err == nil && twin.Value != nil { // within one tick of the clock
+	if twin, err := b.Current(record.SlotOf(f)); err == nil && twin.Value != nil { // Another answer has the same issue time.
 		f.Sample = strconv.FormatInt(s.number, 10)
 	}
 	for _, evidence := range slices.Concat(s.task.Evidence, a.Replies) {
@@ -95,7 +89,7 @@ func (s served) stageForecast(b *store.Batch, name string) (id record.ID, err er
 }
 
 // stageQuestion returns the stored question that asks the same as q, or adds q.
-// If its key is taken by another, it gets a longer one.
+// If a different question has its key, q is added under a longer key.
 func stageQuestion(b *store.Batch, q record.Question) (record.ID, error) {
 	state, err := b.Current(record.SlotOf(q))
 	if err != nil {

@@ -9,8 +9,6 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"log/slog"
-	"net"
 	"net/http"
 	"strconv"
 	"strings"
@@ -23,8 +21,8 @@ import (
 )
 
 // A Server answers a Prophet Arena grader's POST, on any path, and GET /health.
-// Whatever goes wrong after authentication, the reply is HTTP 200 with a valid
-// forecast: uniform, and marked as a fallback, if need be.
+// Every authenticated POST gets HTTP 200 and a valid forecast. If anything goes wrong,
+// that forecast is uniform, and is marked as a fallback.
 type Server struct {
 	Forecaster  study.Forecaster
 	Name        string        // of the forecaster in the log; the default is "served"
@@ -32,7 +30,7 @@ type Server struct {
 	Deadline    time.Duration // for one request; the default is 25 seconds
 	MaxBody     int64         // in bytes; the default is 1 MiB
 	Concurrency int           // forecasts at once; the default is 8, and 16 times as many may wait
-	Log         store.Lender  // if set, every answer is appended to it
+	Log         store.Lender  // if set, every answer is appended to it; it should wait for a store that is in use
 	// Warn, if set, is told of each fallback's cause, and of each answer that
 	// could not be logged. It is called from several goroutines.
 	Warn func(error)
@@ -63,31 +61,7 @@ func (s Server) Handler() (http.Handler, error) {
 	if s.Warn == nil {
 		s.Warn = func(error) {}
 	}
-	if s.Log != nil {
-		if err := s.Log.Borrow(func(*store.Book) error { return nil }); err != nil {
-			return nil, err
-		}
-	}
 	return &handler{Server: s, slots: make(chan struct{}, s.Concurrency)}, nil
-}
-
-// Serve answers on listener until ctx ends. It then finishes the requests in
-// hand, closes the listener and returns nil.
-func (s Server) Serve(ctx context.Context, listener net.Listener) error {
-	routes, err := s.Handler()
-	if err != nil {
-		return errors.Join(err, listener.Close())
-	}
-	server := &http.Server{Handler: routes, ReadHeaderTimeout: 10 * time.Second, ReadTimeout: time.Minute, IdleTimeout: time.Minute,
-		MaxHeaderBytes: 64 << 10, ErrorLog: slog.NewLogLogger(slog.DiscardHandler, slog.LevelError)}
-	failed := make(chan error, 1)
-	go func() { failed <- server.Serve(listener) }()
-	select {
-	case err := <-failed:
-		return err
-	case <-ctx.Done():
-		return server.Shutdown(context.WithoutCancel(ctx))
-	}
 }
 
 type handler struct {
@@ -118,7 +92,7 @@ func (h *handler) authorised(r *http.Request) bool {
 	return h.Token == "" || strings.EqualFold(scheme, "Bearer") && subtle.ConstantTimeCompare(given[:], wanted[:]) == 1
 }
 
-// send writes a whole reply at once. A caller that has gone cannot be told so.
+// send writes a whole reply at once. It ignores errors, which mean that the caller has gone.
 func send(w http.ResponseWriter, body []byte) {
 	w.Header().Set("Content-Type", "application/json")
 	w.Header().Set("Content-Length", strconv.Itoa(len(body)))
@@ -143,7 +117,7 @@ func (h *handler) predict(w http.ResponseWriter, r *http.Request) {
 	}
 	reply := predictionOf(task.Question, answer)
 	reply.Fallback = fmt.Sprintf("%.300s", answer.Fallback)
-	body, _ := json.Marshal(reply) // Ask lets no NaN through
+	body, _ := json.Marshal(reply) // This cannot fail, since Ask lets no NaN through.
 	logged := make(chan struct{})
 	go func() {
 		defer close(logged)
@@ -164,7 +138,7 @@ func (h *handler) answer(ctx context.Context, w http.ResponseWriter, r *http.Req
 	answer.Cost = new(0.0)
 	control := http.NewResponseController(w)
 	deadline, _ := ctx.Deadline()
-	_ = control.SetReadDeadline(deadline) // a writer without one has no connection to stall
+	_ = control.SetReadDeadline(deadline) // This fails only if there is no connection that could stall.
 	body, err := io.ReadAll(http.MaxBytesReader(w, r.Body, h.MaxBody))
 	if err != nil {
 		w.Header().Set("Connection", "close")
@@ -182,7 +156,7 @@ func (h *handler) answer(ctx context.Context, w http.ResponseWriter, r *http.Req
 	case h.slots <- struct{}{}:
 		defer func() { <-h.slots }()
 	case <-ctx.Done():
-		return task, answer, fmt.Errorf("the server is busy: no turn came within %v", h.Deadline)
+		return task, answer, fmt.Errorf("the server is busy: the request waited %v for its turn", h.Deadline)
 	}
 	answer, err = study.Ask(ctx, h.Forecaster, task)
 	if reason, ok := answer.Output.(record.Abstention); ok {

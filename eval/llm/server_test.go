@@ -10,6 +10,7 @@ import (
 	"strings"
 	"sync"
 	"testing"
+	"testing/synctest"
 	"time"
 
 	"github.com/scorebook/scorebook/eval"
@@ -161,4 +162,32 @@ func TestEndpoint(t *testing.T) {
 		holds(t, err, want)
 		same(t, answer.Cost, nil)
 	}
+}
+
+func TestAKeyThatIsReusedForAnotherQuestionIsLoggedApart(t *testing.T) {
+	book := must(store.OpenTemp())
+	defer book.Close()
+	url := start(t, llm.Server{Log: book, Forecaster: always(record.Probability(0.7))})
+	for _, title := range []string{"Rain?", "Snow?", "Rain?", "Snow?"} {
+		call(t, "POST", url, "", strings.NewReader(`{"event_ticker":"E","title":"`+title+`"}`))
+	}
+	forecasts := map[string]int{}
+	for row := range must(eval.Evaluate(t.Context(), book.Snapshot(), eval.Spec{})).Rows() {
+		forecasts[must(store.Load[record.Question](book.Snapshot(), row.Forecast.Question)).Text]++
+	}
+	same(t, forecasts, map[string]int{"Rain?": 2, "Snow?": 2})
+}
+
+// The clock is simulated here, so that both answers have the same issue time.
+func TestTwoAnswersAtOneInstantAreBothLogged(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		book := must(store.OpenTemp())
+		defer book.Close()
+		warn := func(err error) { t.Error(err) }
+		routes := must(llm.Server{Log: book, Warn: warn, Forecaster: always(record.Probability(0.7))}.Handler())
+		for range 2 {
+			routes.ServeHTTP(httptest.NewRecorder(), httptest.NewRequestWithContext(t.Context(), "POST", "/", strings.NewReader(`{"title":"Rain?"}`)))
+		}
+		same(t, must(eval.Evaluate(t.Context(), book.Snapshot(), eval.Spec{})).Counts.Candidates, 2)
+	})
 }

@@ -12,6 +12,7 @@ import (
 
 	"github.com/scorebook/scorebook/eval"
 	"github.com/scorebook/scorebook/eval/analysis"
+	"github.com/scorebook/scorebook/eval/internal/ledger"
 	"github.com/scorebook/scorebook/eval/plan"
 	"github.com/scorebook/scorebook/rules"
 	"github.com/scorebook/scorebook/store"
@@ -78,9 +79,9 @@ func TestOnlyThePlannedAnalysisOfATimelyPlanIsConfirmatory(t *testing.T) {
 		"rule":     func(s *eval.Spec, _ *analysis.SummarySpec) { s.Rule = rules.BinaryLogV1 },
 		"waivers":  func(s *eval.Spec, _ *analysis.SummarySpec) { s.Waive &^= rules.Set(rules.IndeterminateTime) },
 		"cohort":   func(s *eval.Spec, _ *analysis.SummarySpec) { s.Cohort.Questions = []string{"q"} },
-		"clusters": func(s *eval.Spec, _ *analysis.SummarySpec) { s.ClusterTag = "category" },
+		"balance":  func(s *eval.Spec, _ *analysis.SummarySpec) { s.Balance = "cluster" },
 		"late":     func(s *eval.Spec, _ *analysis.SummarySpec) { s.AcceptLateCorrections = true },
-		"method":   func(s *eval.Spec, _ *analysis.SummarySpec) { s.Method = eval.Method },
+		"method":   func(s *eval.Spec, _ *analysis.SummarySpec) { s.Method = "evaluation-v1" },
 		"pick":     func(_ *eval.Spec, s *analysis.SummarySpec) { s.Pick = analysis.First },
 		"baseline": func(_ *eval.Spec, s *analysis.SummarySpec) { s.Baseline = analysis.BaseRate },
 	} {
@@ -106,12 +107,58 @@ func TestAPlanPinsItsRule(t *testing.T) {
 	}
 }
 
+func TestARegisteredPlanCannotChange(t *testing.T) {
+	own, p := rules.BinaryBrierV1, simple
+	own.Descriptor.Name, p.Rule = "own-v1", "own-v1"
+	book := trial(t, 1, p, own)
+	size := book.Snapshot().Size()
+	must(plan.Register(t.Context(), book, p, own))
+
+	later, reworded := p, own
+	later.Look.Resolved, reworded.Descriptor.Formula = 2, "changed"
+	_, errPlan := plan.Register(t.Context(), book, later, own)
+	_, errRule := plan.Register(t.Context(), book, p, reworded)
+	if errPlan == nil || errRule == nil || book.Snapshot().Size() != size {
+		t.Errorf("another plan gave %v, and another rule %v", errPlan, errRule)
+	}
+}
+
+// On macOS, an accent is often saved as a character of its own (NFD). An import composes it (NFC).
+func TestAccentsHaveOneSpelling(t *testing.T) {
+	const composed, decomposed = "caf\u00e9", "cafe\u0301"
+	read := func(word string) analysis.Plan {
+		path := filepath.Join(t.TempDir(), "plan.yaml")
+		text := strings.ReplaceAll("name: X\nforecasters: [X]\ncohort: {tags: {place: X}}\nwaive: [indeterminate_time]\npick: lead=7d\nlook: {date: 2030-06-30}", "X", word)
+		must(0, os.WriteFile(path, []byte(text), 0o600))
+		return must(plan.Read(path))
+	}
+	p := read(decomposed)
+	if p.Forecasters[0] != composed || p.Cohort.Tags["place"] != composed || p.Pick != "lead=7d" || p.Look.Date != record.Day(2030, 6, 30) {
+		t.Errorf("read %+v", p)
+	}
+	want := must(plan.Find(t.Context(), trial(t, 1, read(composed)).Snapshot(), composed))
+	p.Name = decomposed
+	if got := must(plan.Find(t.Context(), trial(t, 1, p).Snapshot(), decomposed)); got.ID != want.ID {
+		t.Errorf("got %+v, want %+v", got, want)
+	}
+
+	// An earlier release stored the name as it was typed. That plan is found, and is not registered twice.
+	stored := analysis.RegisteredPlan{Plan: want.Plan, RuleDigest: want.RuleDigest}
+	stored.Name = decomposed
+	old := record.Document{Type: ledger.PlanType, Key: decomposed, Body: must(record.NewBody(stored))}
+	book := trial(t, 1, simple)
+	must(book.Append(t.Context(), old))
+	if got := must(plan.Register(t.Context(), book, read(decomposed))); got.ID != old.ID() {
+		t.Errorf("the old plan was registered again, as %+v", got)
+	}
+}
+
 func ExampleRegister() {
 	ctx, book := context.Background(), must(store.OpenTemp())
 	defer book.Close()
 	registered := must(plan.Register(ctx, book, analysis.Plan{Name: "spring", Forecasters: []string{"a", "b"}, Look: analysis.Look{Resolved: 100}}))
 
 	report := must(eval.Evaluate(ctx, book.Snapshot(), must(registered.Spec(time.Now()))))
-	fmt.Println(must(analysis.Run(ctx, report, analysis.SummarySpec{Grouping: registered.Grouping()})).PlanNote)
+	fmt.Println(must(analysis.Run(ctx, report, analysis.SummarySpec{Grouping: analysis.Grouping{Pick: registered.Pick}})).PlanNote)
 	// Output: not yet confirmatory under the plan spring: it looks at 100 resolved questions, and there are 0; other plans that cover these forecasters: 0
 }

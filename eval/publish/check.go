@@ -1,151 +1,136 @@
 package publish
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"io/fs"
-	"maps"
 	"os"
-	"path"
-	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
 
+	"github.com/scorebook/scorebook/eval/publish/folder"
+	"github.com/scorebook/scorebook/eval/render"
+	"github.com/scorebook/scorebook/internal/release"
 	"github.com/scorebook/scorebook/reproduce"
 	"github.com/scorebook/scorebook/rules"
-	"github.com/scorebook/scorebook/store"
 	"github.com/scorebook/scorebook/store/record"
 )
 
 // A Checked folder holds what [Check] found.
 type Checked struct {
-	Results []reproduce.Finding
-	// Files counts the files that were compared with the log.
-	Files int
-	// Problems names each figure that is not what the log gives, and any damage to the log.
-	Problems []string
+	*folder.Checked
+	// Unchecked is set if the folder could not be drawn again. It says why, and what to do.
+	Unchecked string
+	// Stale names the results that are stale.
+	Stale []string
+	// Tables holds the table of each result that has a name, if the folder was drawn again.
+	Tables map[record.ID]render.Table
 
-	book *store.Book
+	reason reproduce.Reason // for Unchecked
 }
 
-// Passed reports whether every result matches, and there are no problems.
+// Passed reports whether every result matches, there are no problems, and the drawings were checked.
+// Files that were not published, which Skipped names, do not keep a folder from passing.
 func (c *Checked) Passed() bool {
-	differs := func(f reproduce.Finding) bool { return f.Status != reproduce.Match }
-	return len(c.Problems) == 0 && !slices.ContainsFunc(c.Results, differs)
+	return !slices.ContainsFunc(c.Findings(), func(f reproduce.Finding) bool { return f.Status != reproduce.Match })
 }
 
-// Log returns the folder's log, which can be read until [Checked.Close].
-func (c *Checked) Log() store.Snapshot { return c.book.Snapshot() }
+// Findings returns the results' findings, and then those about the folder's files, whose method is "folder".
+func (c *Checked) Findings() []reproduce.Finding {
+	findings := slices.Clone(c.Results)
+	add := func(status reproduce.Status, reason reproduce.Reason, detail string) {
+		findings = append(findings, reproduce.Finding{Method: "folder", Status: status, Reason: reason, Detail: detail})
+	}
+	for _, problem := range c.Problems {
+		add(reproduce.Mismatch, "", problem)
+	}
+	if len(c.Problems) == 0 {
+		what := fmt.Sprintf("all %d files that were published with it are", c.Files)
+		if c.Unchecked != "" {
+			what = folder.MacrosFile + " and " + folder.NumbersFile + " are"
+		}
+		add(reproduce.Match, "", "the log is intact, and "+what+" what it gives")
+	}
+	if c.Unchecked != "" {
+		add(reproduce.Unavailable, c.reason, c.Unchecked)
+	}
+	return findings
+}
 
-// Close removes the temporary copy of the log.
-func (c *Checked) Close() error { return c.book.Close() }
-
-// Check verifies a folder's log, computes all its results again, and compares
-// every text that [Write] would write. It does not look inside pictures. The
-// error is for what kept it from checking, such as a log that cannot be read.
-func Check(ctx context.Context, folder string, own ...rules.Rule) (*Checked, error) {
-	root, err := os.OpenRoot(folder)
+// Check does all that [folder.Check] does. If the folder has this release's layout, it also draws
+// every file again, pictures included, and compares each whole. The error is for what
+// kept it from checking, such as a log that cannot be read.
+func Check(ctx context.Context, dir string, own ...rules.Rule) (*Checked, error) {
+	root, err := os.OpenRoot(dir)
 	if err != nil {
 		return nil, err
 	}
 	defer root.Close()
-	if info, err := root.Stat(logFile); err != nil || !info.Mode().IsRegular() {
-		return nil, fmt.Errorf("%s is not a published folder: it has no plain file %s (name the folder that holds it, "+
-			"or if it was unpacked, give it that name again)", folder, logFile)
-	}
-	if readme, _ := readText(root, readmeFile); laterLayout.Match(readme) {
-		return nil, fmt.Errorf("the folder was %w", record.ErrNewerVersion)
-	}
-	c := new(Checked)
-	if c.book, err = store.Read(ctx, filepath.Join(folder, logFile)); err != nil {
+	lasting, err := folder.Check(ctx, root.FS(), own...)
+	if errors.Is(err, folder.ErrNoLog) {
+		return nil, fmt.Errorf("%s is not a published folder: %w (name the folder that holds it, or if it was unpacked, give it that name again)", dir, err)
+	} else if err != nil {
 		return nil, err
 	}
-	if err := c.check(ctx, root, own); err != nil {
+	c := &Checked{Checked: lasting, Tables: map[record.ID]render.Table{}}
+	switch m := c.Manifest; m.Layout {
+	case 0: // That the manifest cannot be read is already a problem.
+	case folder.Layout:
+		err = c.checkDrawings(ctx, root.FS(), own)
+	default:
+		c.reason = reproduce.OtherLayout
+		c.Unchecked = fmt.Sprintf("its tables, page, pictures, README and erratum have layout %d, from %s, and this release draws layout %d: "+
+			"check them with that release, or draw them afresh with 'scorebook publish NEW --store FOLDER/%s'", m.Layout, nameOf(m.Release), folder.Layout, folder.LogFile)
+	}
+	if err != nil {
 		return nil, errors.Join(err, c.Close())
 	}
 	return c, nil
 }
 
-var laterLayout = regexp.MustCompile(`^<!-- Published by Scorebook, layout ([2-9]|\d\d)`)
-
-func (c *Checked) check(ctx context.Context, root *os.Root, own []rules.Rule) error {
-	damage, err := c.book.Verify(ctx)
-	if err != nil {
+// checkDrawings takes from the manifest only what it cannot work out: the release, and the last publication.
+func (c *Checked) checkDrawings(ctx context.Context, files fs.FS, own []rules.Rule) error {
+	manifest := c.Manifest
+	manifest.Files = map[string]string{}
+	// The log was checked by what it holds, since another compressor may spell that otherwise.
+	var err error
+	if manifest.Files[folder.LogFile], err = folder.Digest(files, folder.LogFile); err != nil {
 		return err
 	}
-	for _, problem := range damage {
-		c.Problems = append(c.Problems, fmt.Sprintf("%s: %v", logFile, problem))
+	p := paper{log: c.Log(), rules: own, manifest: manifest, emit: func(name string, content []byte) error {
+		c.Compare(name, content)
+		manifest.Files[name] = digestOf(content)
+		return nil
+	}}
+	err = p.draw(ctx)
+	if failure, ok := errors.AsType[*reproduce.Error](err); ok {
+		c.reason, c.Unchecked = failure.Reason, "its tables, page, pictures, README and erratum cannot be drawn again, because of "+err.Error()
+		return nil
 	}
-	if c.Results, err = reproduce.All(ctx, c.Log(), own...); err != nil {
-		return err
-	}
-	p, err := compose(ctx, c.Log(), own)
 	if err != nil {
 		c.Problems = append(c.Problems, "the files cannot be compared with the log: "+err.Error())
 		return ctx.Err()
 	}
-	for _, name := range slices.Sorted(maps.Keys(p.texts)) {
-		c.Files++
-		if text, err := readText(root, name); err != nil {
-			c.Problems = append(c.Problems, fmt.Sprintf("%s cannot be read: %v", name, cmp.Or(errors.Unwrap(err), err)))
-		} else {
-			c.compare(name, string(text), p.texts[name])
-		}
+	for _, r := range p.results {
+		c.Tables[r.id] = r.table
 	}
-	tables, err := fs.Glob(root.FS(), tablesFolder+"/[^.]*")
-	tables = slices.DeleteFunc(tables, func(name string) bool { return tableFormats[path.Ext(name)] == "" }) // such as Thumbs.db
-	if _, err := root.Stat(erratumFile); err == nil {
-		tables = append(tables, erratumFile)
+	c.Stale = p.stale()
+	if len(c.Problems) == 0 { // Otherwise its digests would only tell of the same faults again.
+		c.Compare(folder.ManifestFile, []byte(manifest.String()))
 	}
-	for _, name := range tables {
-		if _, isOurs := p.texts[name]; !isOurs {
+	c.refuseImpostors()
+	if current := release.Current(); len(c.Problems) > 0 && current != manifest.Release {
+		c.Problems[len(c.Problems)-1] += fmt.Sprintf("\n(the folder says that %s drew it, and this is %s)", nameOf(manifest.Release), nameOf(current))
+	}
+	return nil
+}
+
+// refuseImpostors makes a problem of each file that a reader would take for a published table or erratum.
+func (c *Checked) refuseImpostors() {
+	for _, name := range c.Skipped {
+		if render.IsTableFile(name) || strings.EqualFold(name, erratumFile) {
 			c.Problems = append(c.Problems, name+" is of no named result in the log")
 		}
 	}
-	return err
-}
-
-// pictures matches what the page draws. Its last digits may differ between processors.
-var pictures = regexp.MustCompile(`src="data:image/svg[^"]*"`)
-
-// compare names the first few lines that differ.
-func (c *Checked) compare(name, got, want string) {
-	const mostLines = 10
-	split := func(text string) []string {
-		return strings.Split(strings.TrimRight(pictures.ReplaceAllString(text, ""), "\n"), "\n")
-	}
-	gots, wants := split(got), split(want)
-	told := 0
-	for i := 0; i < max(len(gots), len(wants)) && told < mostLines; i++ {
-		has, should := lineAt(gots, i), lineAt(wants, i)
-		if has == should {
-			continue
-		}
-		c.Problems = append(c.Problems, fmt.Sprintf("%s, line %d, has\n  %s\nand the log gives\n  %s", name, i+1, excerpt(has, should), excerpt(should, has)))
-		told++
-		if len(gots) != len(wants) {
-			return // The lines after it are out of step.
-		}
-	}
-}
-
-func lineAt(lines []string, i int) string {
-	if i < len(lines) {
-		return lines[i]
-	}
-	return "(no such line)"
-}
-
-// excerpt returns a line, or of a long one the part where it first differs from another.
-func excerpt(line, other string) string {
-	const room = 300
-	same := 0
-	for same < min(len(line), len(other)) && line[same] == other[same] {
-		same++
-	}
-	start := max(min(same-2*room/3, len(line)-room), 0)
-	return strings.ToValidUTF8(line[start:min(start+room, len(line))], "")
 }

@@ -23,19 +23,18 @@ func must[T any](value T, err error) T {
 }
 
 func Example() {
-	ctx, book, folder := context.Background(), must(store.OpenTemp()), must(os.MkdirTemp("", "paper"))
+	ctx, book, dir := context.Background(), must(store.OpenTemp()), must(os.MkdirTemp("", "paper"))
 	defer book.Close()
-	defer os.RemoveAll(folder)
+	defer os.RemoveAll(dir)
 	must(ingest.Import(ctx, book, ingest.Options{}, ingest.Reader("t", strings.NewReader("question,forecaster,p,y\nrain,me,0.5,1"))))
-	report := must(eval.Evaluate(ctx, book.Snapshot(), eval.Spec{Waive: rules.Waivable}))
-	records := must(analysis.Records(ctx, report, analysis.SummarySpec{}))
-	must(book.Save(ctx, "scores", records...))
-	must(publish.Write(ctx, book.Snapshot(), folder))
+	request := analysis.Request{Evaluation: eval.Spec{Waive: rules.Waivable}, Analysis: analysis.SummarySpec{}}
+	must(request.Save(ctx, book, "scores"))
+	must(publish.Write(ctx, book.Snapshot(), dir))
 
-	macros := filepath.Join(folder, "numbers.tex")
+	macros := filepath.Join(dir, "numbers.tex")
 	flattered := strings.Replace(string(must(os.ReadFile(macros))), "mean}{0.250}", "mean}{0.150}", 1)
 	must(0, os.WriteFile(macros, []byte(flattered), 0o600))
-	checked := must(publish.Check(ctx, folder))
+	checked := must(publish.Check(ctx, dir))
 	defer checked.Close()
 	fmt.Println("passed:", checked.Passed())
 	fmt.Println(checked.Problems[0])

@@ -10,21 +10,15 @@ import (
 	"github.com/scorebook/scorebook/store/record"
 )
 
-// maxArrears is how many days can be made up. More means that the clock is wrong.
+// maxArrears is the most missed days that are ranked. More than that means that the clock is wrong.
 const maxArrears = 3660
 
-// Advance saves the next snapshot, if its day has ended by the book's clock,
-// and otherwise returns nil. [CatchUp] makes up all the missed days.
+// CatchUp saves a snapshot for each day that has ended by the book's clock and has
+// none yet, and yields it. It borrows the book for one day at a time, and stops at
+// the first error.
 //
 // The first snapshot is of the day on which the first question was generated.
 // In a log with no generated questions it is of yesterday, and pins the whole log.
-func Advance(ctx context.Context, book *store.Book, spec Spec) (*Snapshot, error) {
-	return advance(ctx, book, spec, new(reading))
-}
-
-// CatchUp saves each snapshot that is due, as [Advance] does, and yields it. It
-// borrows the book for one day at a time, and stops at the first error. Over days
-// on which generated questions gained nothing but forecasts, it reads the log only once.
 func CatchUp(ctx context.Context, lender store.Lender, spec Spec) iter.Seq2[*Snapshot, error] {
 	return func(yield func(*Snapshot, error) bool) {
 		var read reading
@@ -47,6 +41,7 @@ func CatchUp(ctx context.Context, lender store.Lender, spec Spec) iter.Seq2[*Sna
 	}
 }
 
+// advance saves the next snapshot, or returns nil if none is due.
 func advance(ctx context.Context, book *store.Book, spec Spec, read *reading) (s *Snapshot, err error) {
 	err = book.Write(ctx, func(b *store.Batch) error {
 		log := b.Before()
@@ -81,7 +76,7 @@ func (s Spec) Check(ctx context.Context, log store.Snapshot) error {
 	return err
 }
 
-// next computes the snapshot that is due at now, or nil.
+// next computes the snapshot that is due at the time now. It returns nil if none is due.
 func (m *method) next(ctx context.Context, log store.Snapshot, now time.Time, spec Spec, previous *Snapshot, read *reading) (*Snapshot, record.Result, error) {
 	date, whole, err := nextDate(ctx, log, now, previous)
 	if err != nil || now.Before(endOf(date)) {
@@ -118,10 +113,14 @@ func nextDate(ctx context.Context, log store.Snapshot, now time.Time, previous *
 	return dayOf(docket.Generations[0].Recorded), false, nil
 }
 
-// Recompute returns the result that [Advance] would have saved in place of the
-// one with the given ID. It takes only the spec from that: the date, the pinned
-// prefix and the snapshot before follow from the log, as they did then.
-func Recompute(ctx context.Context, log store.Snapshot, id record.ID) (record.Result, error) {
+// A Recomputer computes saved snapshots again. It is quickest if they come in the order of
+// the log, since each day then builds on the day before. The zero value is ready, for one goroutine.
+type Recomputer struct{ read reading }
+
+// Recompute returns the result that [CatchUp] would have saved in place of the one with
+// the given ID. It takes only the spec from the saved result. The date, the pinned prefix
+// and the previous snapshot all follow from the log.
+func (c *Recomputer) Recompute(ctx context.Context, log store.Snapshot, id record.ID) (record.Result, error) {
 	entry, err := log.Get(id)
 	if err != nil {
 		return record.Result{}, err
@@ -140,7 +139,7 @@ func Recompute(ctx context.Context, log store.Snapshot, id record.ID) (record.Re
 	if err != nil {
 		return record.Result{}, err
 	}
-	s, result, err := methods[saved.Method].next(ctx, log, entry.Recorded, p.Spec, previous, new(reading))
+	s, result, err := methods[saved.Method].next(ctx, log, entry.Recorded, p.Spec, previous, &c.read)
 	if s == nil && err == nil {
 		err = fmt.Errorf("no ranking was due on %v", dayOf(entry.Recorded))
 	}

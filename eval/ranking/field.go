@@ -13,47 +13,28 @@ import (
 	"github.com/scorebook/scorebook/store/record"
 )
 
-// Docket reads a log's generated questions, and derives each of their outcomes
-// again from the retained responses.
-func Docket(ctx context.Context, log store.Snapshot) (*resolve.Docket, error) {
-	docket := new(resolve.Docket)
-	load := func(id record.ID) (record.Record, error) { return store.Load[record.Record](log, id) }
-	for filed, err := range log.Documents(ctx, docket.Types()...) {
-		if err == nil {
-			err = docket.Read(filed.Document, filed.Entry.Recorded, load)
-		}
-		if err != nil {
-			return nil, err
-		}
-	}
-	return docket, nil
-}
-
-// A field is the questions on which entities compete on one day.
+// A field holds the questions on which entities compete on one day.
 type field struct {
 	ledger     *ledger.Ledger
 	historical bool
-	questions  []question // by the ledger's index
-	resolved   []question // by recency
-	official   map[record.ID]bool
+	questions  []question         // by the ledger's index
+	resolved   []question         // by recency
+	official   map[record.ID]bool // the generated questions, and the outcomes that their parsers gave
 	generated  map[record.ID]bool // by the first record of the question's chain
 	counts     Counts
-	pending    []time.Time // when those answers became known that are in the log, and later than the day
+	pending    []time.Time // when each answer became known, for those that the log holds but the day is too early for
 }
 
 type question struct {
 	answered record.Time // zero if the data does not say
 	minimum  int         // the predictions that it needs in order to count
 	recency  int32       // 0 for the last one answered; -1 if it has no answer on the day
-	inPlay   bool
-	byHand   bool
+	inPlay   bool        // whether it can count: it is generated, or the log has no generated questions
+	byHand   bool        // whether its outcome comes from a file that the operator saved
 }
 
-func (m *method) loadField(ctx context.Context, log store.Snapshot, date record.Time) (*field, error) {
-	docket, err := Docket(ctx, log)
-	if err != nil {
-		return nil, err
-	}
+// loadField reads a day's field. It reuses what it can of an earlier day's, which may be nil.
+func (m *method) loadField(ctx context.Context, log store.Snapshot, docket *resolve.Docket, date record.Time, earlier *field) (_ *field, err error) {
 	f := &field{historical: len(docket.Generations) == 0, official: map[record.ID]bool{}, generated: map[record.ID]bool{}}
 	inPlay := map[record.ID]question{}
 	for _, g := range docket.Generations {
@@ -70,13 +51,18 @@ func (m *method) loadField(ctx context.Context, log store.Snapshot, date record.
 		}
 		inPlay[g.Question] = q
 	}
-	if f.ledger, err = ledger.Load(ctx, log, ledger.Policy{Ignore: f.ignores, FirstRelease: m.firstLateness}); err != nil {
+	var loaded *ledger.Ledger
+	if earlier != nil {
+		loaded = earlier.ledger
+	}
+	if f.ledger, err = ledger.Reload(ctx, loaded, log, ledger.Policy{Ignore: f.ignores, FirstRelease: m.isV1}); err != nil {
 		return nil, err
 	}
 	f.order(inPlay, endOf(date))
 	return f, nil
 }
 
+// ignores reports whether a record is a change made by hand to a generated question.
 func (f *field) ignores(question, id record.ID) bool { return f.generated[question] && !f.official[id] }
 
 // order notes which questions are in play, and sorts those answered before end.
@@ -118,7 +104,14 @@ func (f *field) order(generated map[record.ID]question, end time.Time) {
 // gainsAnswerBy reports whether a later day, which ends at end, would count more of the log's answers.
 func (f *field) gainsAnswerBy(end time.Time) bool { return slices.ContainsFunc(f.pending, end.After) }
 
-// countOverrides counts what was ignored.
+// playsAs reports whether the questions that two fields share are in play in both or in neither.
+func (f *field) playsAs(other *field) bool {
+	n := min(len(f.questions), len(other.questions))
+	return f.historical == other.historical &&
+		slices.EqualFunc(f.questions[:n], other.questions[:n], func(a, b question) bool { return a.inPlay == b.inPlay })
+}
+
+// countOverrides counts the outcomes and corrections that were ignored because they were made by hand.
 func (f *field) countOverrides(ctx context.Context, log store.Snapshot) error {
 	if f.historical {
 		return nil
@@ -128,20 +121,10 @@ func (f *field) countOverrides(ctx context.Context, log store.Snapshot) error {
 			f.counts.Overrides++
 		}
 	}
-	for entry, err := range log.Scan(ctx, store.Query{Kinds: []record.Kind{record.KindOutcome}}) {
-		if err != nil {
-			return err
-		}
-		if f.official[entry.ID] {
-			continue
-		}
-		r, err := entry.Record()
-		if err != nil {
-			return err
-		}
-		if o, _ := r.(record.Outcome); f.official[o.Question] {
+	return log.Each(ctx, store.Query{Kinds: []record.Kind{record.KindOutcome}}, func(entry store.Entry, r record.Record) error {
+		if o, _ := r.(record.Outcome); f.official[o.Question] && !f.official[entry.ID] {
 			f.counts.Overrides++
 		}
-	}
-	return nil
+		return nil
+	})
 }

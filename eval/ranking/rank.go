@@ -19,8 +19,8 @@ const uniformBrier = 0.25
 
 var cohorts = []EntityType{Human, Agent, Unknown}
 
-// compute ranks all of log for a date. Previous is nil for the first snapshot.
-// Read is what was read for an earlier date, or else empty.
+// compute ranks the whole of log for a date. Previous is nil for the first snapshot.
+// Read holds what was read for another date, if there was one.
 func (m *method) compute(ctx context.Context, log store.Snapshot, date record.Time, spec Spec, previous *Snapshot, read *reading) (_ *Snapshot, err error) {
 	if !date.IsDay() {
 		return nil, fmt.Errorf("%w: a ranking is of a date, not of %v", ErrSpec, date)
@@ -44,7 +44,7 @@ func (m *method) compute(ctx context.Context, log store.Snapshot, date record.Ti
 }
 
 // measure gives each entity its skill over its window. It reads no prediction
-// beyond the window, so that a day which is made up does not cost the whole log.
+// beyond the window, so that ranking a missed day is quick.
 func (s *Snapshot) measure(read *reading) {
 	counted := s.countQuestions(read.field, read.turnout)
 	oldest := len(counted) - 1
@@ -102,7 +102,7 @@ func (s *Snapshot) countFamilies() {
 	}
 }
 
-// standing returns an entity's standing before it is set against others.
+// standing returns an entity's standing without its rank.
 func (s Spec) standing(e Entity, resolved int, meanBrier eval.Figure) Standing {
 	standing := Standing{Entity: e, Resolved: resolved, Lacks: max(s.minimum(e.Type)-resolved, 0), MeanBrier: meanBrier}
 	if meanBrier.Defined {

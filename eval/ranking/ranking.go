@@ -1,13 +1,15 @@
 // Package ranking ranks forecasters by their recent skill, day by day, and
 // certifies the best.
 //
-// A day's [Snapshot] is a pure function of the log as it stood when the day
-// ended, UTC, a [Spec], and the snapshot before it. [Advance] saves those that
-// are due, [On] and [History] read them, and package reproduce computes them again.
+// One day's ranking is a [Snapshot]. It depends on three things only: the log as it
+// stood when the day ended in UTC, a [Spec], and the previous snapshot. [CatchUp] saves
+// the snapshots that are due. [On] and [History] read them, and package reproduce checks them.
 //
-// In a log with generated questions only those count, with the forecasts that
-// the log recorded by their deadlines and the outcomes that their parsers derive
-// again. A log with none is ranked on its word, and labelled historical.
+// If the log has questions that were generated from templates, only those count. A forecast
+// counts if the log received it by the deadline. An outcome counts if its parser derives it
+// again from the source's response. In a log with no generated questions, the times and the
+// outcomes are taken on trust, and the ranking is labelled historical.
+// doc/benchmark.md is the manual.
 package ranking
 
 import (
@@ -19,7 +21,7 @@ import (
 	"github.com/scorebook/scorebook/store/record"
 )
 
-// An EntityType names a cohort. Each is ranked apart from the others.
+// An EntityType is a type of forecaster. The entities of one type form a cohort, which is ranked separately.
 type EntityType string
 
 // The types of entity.
@@ -81,8 +83,8 @@ type Counts struct {
 	LateForecasts int `json:"late_forecasts"`
 	// Overrides are outcomes, corrections and withdrawals on generated questions that were ignored.
 	Overrides int `json:"overrides"`
-	// ByHand counts those of Questions whose outcome comes from a file that the
-	// operator saved by hand, and that nobody else saw the source send.
+	// ByHand counts the Questions whose outcome comes from a file that the operator
+	// saved by hand. Nothing shows that the source really sent such a file.
 	ByHand int `json:"by_hand,omitzero"`
 }
 
@@ -94,7 +96,8 @@ type Snapshot struct {
 	Spec       Spec          `json:"spec"` // with its defaults filled in
 	Historical bool          `json:"historical"`
 	Counts     Counts        `json:"counts"`
-	// Standings are by cohort; in each, the ranked from the best, then the unranked by name.
+	// Standings are grouped by cohort. In each, the ranked entities come first, from the best down.
+	// The unranked follow, in order of name.
 	Standings []Standing `json:"standings"`
 	Changes   []Change   `json:"changes"` // of certification, since the snapshot before
 }

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"reflect"
+	"slices"
 	"strings"
 	"testing"
 	"time"
@@ -89,7 +90,7 @@ func TestDefaultTiersTiesAndCohorts(t *testing.T) {
 		}
 		must(book.Append(t.Context(), records...))
 	}
-	s := must(ranking.Advance(t.Context(), book, ranking.Spec{}))
+	s := must(advance(t.Context(), book, ranking.Spec{}))
 	for i, want := range map[int]string{0: "h0 1 99 elite 0", 1: "h1 2 98 advanced 0", 4: "h4 5 95 advanced 0", 5: "h5 6 94 certified 0", 9: "h9 10 90 certified 0",
 		10: "h10 11 89  0", 98: "h98 99 0  0", 99: "h99 99 0  0", 100: "xagent 0 n/a  25", 101: "x 0 n/a  25"} {
 		if e := s.Standings[i]; fmt.Sprintf("%s %d %v %s %d", e.ID, e.Rank, e.Percentile, e.Tier, e.Lacks) != want {
@@ -101,17 +102,25 @@ func TestDefaultTiersTiesAndCohorts(t *testing.T) {
 	}
 }
 
+// advance saves one snapshot, or returns nil if none is due.
+func advance(ctx context.Context, book *store.Book, spec ranking.Spec) (*ranking.Snapshot, error) {
+	for s, err := range ranking.CatchUp(ctx, book, spec) {
+		return s, err
+	}
+	return nil, nil
+}
+
 func TestCertificationsAndReproduction(t *testing.T) {
 	ctx, now := t.Context(), january(2)
 	book := open(t, &now)
 	must(book.Append(ctx, answered(1, 0.9, 0.8, 0.7, 0.6)...))
-	must(ranking.Advance(ctx, book, ranking.Spec{WindowDays: 3, MinHuman: 1, Certified: 25, Advanced: 50, Elite: 75}))
+	must(advance(ctx, book, ranking.Spec{WindowDays: 3, MinHuman: 1, Certified: 25, Advanced: 50, Elite: 75}))
 	must(book.Append(ctx, answered(2, 0.5, 1, 0.5, 0)...))
 	now = january(4)
-	must(ranking.Advance(ctx, book, ranking.Spec{}))
-	must(ranking.Advance(ctx, book, ranking.Spec{Advanced: 60}))
+	must(advance(ctx, book, ranking.Spec{}))
+	must(advance(ctx, book, ranking.Spec{Advanced: 60}))
 	now = january(6)
-	for must(ranking.Advance(ctx, book, ranking.Spec{})) != nil {
+	for must(advance(ctx, book, ranking.Spec{})) != nil {
 	}
 	var got []string
 	for _, day := range must(ranking.History(ctx, book.Snapshot(), ranking.Entity{Type: ranking.Human, ID: "h0"}, record.Time{}, record.Time{})) {
@@ -169,7 +178,7 @@ func TestCatchingUpCountsEachAnswerFromItsDay(t *testing.T) {
 	for _, day := range []int{1, 3, 4, 7} {
 		must(book.Append(ctx, answered(day, 0.5)...))
 	}
-	must(ranking.Advance(ctx, book, ranking.Spec{}))
+	must(advance(ctx, book, ranking.Spec{}))
 	now = january(9)
 	var got []int
 	for s, err := range ranking.CatchUp(ctx, book, ranking.Spec{}) {
@@ -177,5 +186,48 @@ func TestCatchingUpCountsEachAnswerFromItsDay(t *testing.T) {
 	}
 	if want := []int{1, 2, 3, 3, 3, 4, 4}; !reflect.DeepEqual(got, want) {
 		t.Errorf("from 2 to 8 January: %v, want %v", got, want)
+	}
+}
+
+func TestEachSortOfChange(t *testing.T) {
+	now := january(2)
+	book := open(t, &now)
+	spec := ranking.Spec{Window: 1, MinHuman: 1, MinAgent: 1, Certified: 25, Advanced: 50, Elite: 75}
+	for i, c := range []struct {
+		h0   float64 // The others say 0.2, 0.4 and 0.6, and the answer is yes.
+		want string
+	}{
+		{0.3, `awarded "" to "certified", percentile_reached, skill -0.96`},
+		{0.9, `promoted "certified" to "elite", percentile_reached, skill 0.96`},
+		{0.5, `demoted "elite" to "advanced", percentile_fell, skill 0.00`},
+		{0.1, `revoked "advanced" to "", percentile_fell, skill -2.24`},
+	} {
+		must(book.Append(t.Context(), answered(i+1, c.h0, 0.2, 0.4, 0.6)...))
+		now = january(i + 2)
+		must(advance(t.Context(), book, spec))
+		change := must(ranking.History(t.Context(), book.Snapshot(), ranking.Entity{Type: ranking.Human, ID: "h0"}, record.Day(2031, 1, i+1), record.Time{}))[0].Change
+		if got := fmt.Sprintf("%s %q to %q, %s, skill %.2f", change.Event, change.From, change.To, change.Reason, change.Skill.Value); got != c.want {
+			t.Errorf("day %d: got %s, want %s", i+1, got, c.want)
+		}
+	}
+}
+
+// Each of these snapshots pins the same records, and only its date keeps the later answers out.
+func TestDaysReproduceBackwards(t *testing.T) {
+	now := january(2)
+	book := open(t, &now)
+	for _, day := range []int{1, 2, 3} {
+		must(book.Append(t.Context(), answered(day, 0.5)...))
+	}
+	var ids []record.ID
+	for day := 2; day <= 4; day++ {
+		now = january(day)
+		ids = append(ids, must(advance(t.Context(), book, ranking.Spec{})).ID)
+	}
+	var recomputer ranking.Recomputer
+	for i, id := range slices.Backward(ids) {
+		if must(recomputer.Recompute(t.Context(), book.Snapshot(), id)).ID() != id {
+			t.Errorf("day %d differs", i+1)
+		}
 	}
 }

@@ -1,6 +1,7 @@
 package ranking
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"iter"
@@ -61,8 +62,8 @@ func loadLast(log store.Snapshot, ids []record.ID) (*Snapshot, error) {
 	return load(log, ids[len(ids)-1])
 }
 
-// last returns the last snapshot, or nil. It looks back ever further from the end,
-// so that each day does not read all the days before it.
+// last returns the last snapshot, or nil. It searches from the end of the log, in
+// doubling steps, so that ranking a day does not read all the days before it.
 func last(ctx context.Context, log store.Snapshot) (*Snapshot, error) {
 	for reach := int64(1); log.Size() > 0; reach *= 2 {
 		ids, err := savedSince(ctx, log, log.Size()-reach)
@@ -97,17 +98,16 @@ func On(ctx context.Context, log store.Snapshot, date record.Time) (*Snapshot, e
 func Snapshots(ctx context.Context, log store.Snapshot, from, to record.Time) iter.Seq2[*Snapshot, error] {
 	return func(yield func(*Snapshot, error) bool) {
 		ids, err := between(ctx, log, from, to)
-		for i := 0; err == nil && i < len(ids); i++ {
-			var s *Snapshot
-			if s, err = load(log, ids[i]); err == nil && !yield(s, nil) {
-				return
-			}
-			if err == nil {
-				err = ctx.Err()
-			}
-		}
 		if err != nil {
 			yield(nil, err)
+			return
+		}
+		for _, id := range ids {
+			s, err := load(log, id)
+			err = cmp.Or(err, ctx.Err())
+			if !yield(s, err) || err != nil {
+				return
+			}
 		}
 	}
 }

@@ -4,38 +4,61 @@ import (
 	"cmp"
 	"context"
 
+	"github.com/scorebook/scorebook/eval/internal/rowset"
+	"github.com/scorebook/scorebook/rules/resolve"
 	"github.com/scorebook/scorebook/store"
 	"github.com/scorebook/scorebook/store/record"
 )
 
-// A reading is what a day's ranking takes from the log. It is kept for the next
-// day, since days are made up when no tick ran, and so nothing was resolved.
+// A reading is what a day's ranking takes from the log. It is kept from one day to the
+// next, so that a run of days does not read the whole log for each. The zero value has read nothing.
 type reading struct {
-	prefix   record.Prefix
-	field    *field // nil if nothing has been read
+	method *method
+	date   record.Time
+	prefix record.Prefix
+
+	docket   resolve.Docket
+	field    *field
+	rows     *rowset.Set
 	entrants map[Entity]*entrant
-	turnout  []int // by recency, the predictions on each resolved question
+	turnout  []int // by recency, the number of predictions on each resolved question
 }
 
-// advanceTo brings the reading up to a log and a date, which is not before its last.
-// It reads the whole log only if it must. After an error it is of no more use.
+// advanceTo brings the reading to a log and a date. It starts afresh unless they follow the last ones.
 func (r *reading) advanceTo(ctx context.Context, m *method, log store.Snapshot, date record.Time) error {
+	if m != r.method || date.Compare(r.date) < 0 || !beginsWith(log, r.prefix) {
+		*r = reading{}
+	}
+	r.method = nil // After an error, the next call starts afresh.
 	isExtended, err := r.extend(ctx, log, date)
 	if err == nil && !isExtended {
-		err = r.readWhole(ctx, m, log, date)
+		err = r.scoreAgain(ctx, m, log, date)
 	}
-	if err == nil {
-		r.prefix, err = log.Prefix()
-	}
-	return err
-}
-
-func (r *reading) readWhole(ctx context.Context, m *method, log store.Snapshot, date record.Time) (err error) {
-	*r = reading{} // The collector may have the old one meanwhile.
-	if r.field, err = m.loadField(ctx, log, date); err != nil {
+	if err != nil {
 		return err
 	}
-	if r.entrants, err = r.field.gather(ctx, log, m); err != nil {
+	if r.prefix, err = log.Prefix(); err != nil {
+		return err
+	}
+	r.method, r.date = m, date
+	return nil
+}
+
+// scoreAgain is for a day on which questions or outcomes may have changed.
+// Of the old forecasts, it decodes only those on the questions that did change.
+func (r *reading) scoreAgain(ctx context.Context, m *method, log store.Snapshot, date record.Time) (err error) {
+	earlier, earlierRows := r.field, r.rows
+	r.field, r.rows, r.entrants = nil, nil, nil // This frees their memory as early as possible.
+	if err := ExtendDocket(ctx, &r.docket, log, r.prefix.Size); err != nil {
+		return err
+	}
+	if r.field, err = m.loadField(ctx, log, &r.docket, date, earlier); err != nil {
+		return err
+	}
+	if r.rows, err = r.field.judge(ctx, earlier, earlierRows); err != nil {
+		return err
+	}
+	if r.entrants, err = r.field.gather(ctx, m, r.rows); err != nil {
 		return err
 	}
 	r.turnout = make([]int, len(r.field.resolved))
@@ -47,7 +70,7 @@ func (r *reading) readWhole(ctx context.Context, m *method, log store.Snapshot, 
 	return r.field.countOverrides(ctx, log)
 }
 
-// extend takes in the records that are new, and reports whether that was enough.
+// extend is the quick way to a day on which the log gained only forecasts. It reports whether this is such a day.
 func (r *reading) extend(ctx context.Context, log store.Snapshot, date record.Time) (bool, error) {
 	if r.field == nil || r.field.gainsAnswerBy(endOf(date)) || !beginsWith(log, r.prefix) {
 		return false, nil
@@ -69,14 +92,14 @@ func (r *reading) extend(ctx context.Context, log store.Snapshot, date record.Ti
 	return true, nil
 }
 
-// beginsWith guards against a file that was replaced between two days.
+// beginsWith reports whether a log extends a prefix. It may not, if the store's file was replaced between two days.
 func beginsWith(log store.Snapshot, prefix record.Prefix) bool {
 	_, err := log.Pinned(prefix)
 	return err == nil
 }
 
-// enrolNew does for one new forecast what [field.enrol] does for all. It can have
-// no loss: either its question has no outcome, or it came after that and is late.
+// enrolNew does for one new forecast what [field.enrol] does for all. The forecast
+// has no loss yet: either its question has no outcome, or it came after the outcome and is late.
 func (r *reading) enrolNew(entry store.Entry) error {
 	decoded, err := entry.Record()
 	if err != nil {

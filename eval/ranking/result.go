@@ -14,21 +14,8 @@ type parameters struct {
 	Spec
 }
 
-// figures is a snapshot on its way to or from the stored form of its method.
-type figures struct {
-	Historical bool                   `json:"historical"`
-	Counts     Counts                 `json:"counts"`
-	Cohorts    map[EntityType]columns `json:"cohorts"`
-	Changes    []Change               `json:"changes"`
-}
-
-type columns struct {
-	storedColumns
-	Families map[string]string `json:"families,omitempty"` // by entity, where it is not the entity's own name
-}
-
-func columnsOf(standings []Standing) columns {
-	c := columns{Families: map[string]string{}}
+func (m *method) storeCohort(standings []Standing) storedCohort {
+	c := storedCohort{Families: map[string]string{}}
 	for _, e := range standings {
 		c.Entity = append(c.Entity, e.ID)
 		c.Resolved = append(c.Resolved, e.Resolved)
@@ -40,34 +27,41 @@ func columnsOf(standings []Standing) columns {
 		if e.Tier != "" {
 			c.Tier = append(c.Tier, e.Tier)
 		}
-		if e.Family != "" && e.Family != e.ID {
+		if e.Family != "" && e.Family != e.ID && !m.isV1 {
 			c.Families[e.ID] = e.Family
 		}
 	}
 	return c
 }
 
+// result returns the record that saves a snapshot. Previous is nil for the first one.
 func (m *method) result(s, previous *Snapshot) (r record.Result, err error) {
 	r = record.Result{Method: m.descriptor.Name, Descriptor: m.descriptor.Digest(), Prefix: s.Prefix}
 	if previous != nil {
 		r.References = []record.ID{previous.ID}
 	}
-	f := figures{s.Historical, s.Counts, map[EntityType]columns{}, s.Changes}
+	f := storedFigures{s.Historical, storedCounts(s.Counts), map[EntityType]storedCohort{}, []storedChange{}}
+	if m.isV1 {
+		f.Counts.ByHand = 0
+	}
+	for _, c := range s.Changes {
+		f.Changes = append(f.Changes, storedChange{c.Type, c.ID, c.At, c.Event, c.From, c.To, c.Reason})
+	}
 	for _, t := range cohorts {
 		if standings := s.Cohort(t); len(standings) > 0 {
-			f.Cohorts[t] = columnsOf(standings)
+			f.Cohorts[t] = m.storeCohort(standings)
 		}
 	}
 	if r.Parameters, err = record.NewBody(parameters{s.Date, s.Spec}); err != nil {
 		return r, err
 	}
-	r.Figures, err = m.store(f)
+	r.Figures, err = record.NewBody(f)
 	return r, err
 }
 
 func parametersOf(r record.Result) (parameters, error) {
 	if m := methods[r.Method]; m == nil || r.Descriptor != m.descriptor.Digest() {
-		return parameters{}, fmt.Errorf("%w: the result pins another descriptor than that of a ranking", rules.ErrNotFound)
+		return parameters{}, fmt.Errorf("%w: the result is not a ranking that this release knows", rules.ErrNotFound)
 	}
 	p, err := record.ReadBody[parameters](r.Parameters)
 	if err != nil {
@@ -76,6 +70,7 @@ func parametersOf(r record.Result) (parameters, error) {
 	return p, nil
 }
 
+// load reads a saved snapshot.
 func load(log store.Snapshot, id record.ID) (*Snapshot, error) {
 	r, err := store.Load[record.Result](log, id)
 	if err != nil {
@@ -85,11 +80,11 @@ func load(log store.Snapshot, id record.ID) (*Snapshot, error) {
 	if err != nil {
 		return nil, err
 	}
-	f, err := record.ReadBody[figures](r.Figures)
+	f, err := record.ReadBody[storedFigures](r.Figures)
 	if err != nil {
 		return nil, fmt.Errorf("the figures of ranking %s (%w): %w", id.Short(), err, record.ErrNewerVersion)
 	}
-	s := &Snapshot{ID: id, Date: p.Date, Prefix: r.Prefix, Spec: p.Spec, Historical: f.Historical, Counts: f.Counts, Standings: []Standing{}, Changes: f.Changes}
+	s := &Snapshot{ID: id, Date: p.Date, Prefix: r.Prefix, Spec: p.Spec, Historical: f.Historical, Counts: Counts(f.Counts), Standings: []Standing{}}
 	for _, t := range cohorts {
 		c := f.Cohorts[t]
 		if len(c.Resolved) != len(c.Entity) || len(c.MeanBrier) != len(c.Entity) || len(c.Percentile) != len(c.Rank) {
@@ -108,20 +103,20 @@ func load(log store.Snapshot, id record.ID) (*Snapshot, error) {
 		}
 	}
 	s.countFamilies()
-	s.giveChangesTheirSkill()
+	s.Changes = loadChanges(f.Changes, s.Standings)
 	return s, nil
 }
 
-// giveChangesTheirSkill takes each from the standings, so that it need not be stored.
-func (s *Snapshot) giveChangesTheirSkill() {
-	if len(s.Changes) == 0 {
-		return
-	}
-	skills := map[Entity]eval.Figure{}
-	for _, e := range s.Standings {
+// loadChanges adds to each change the entity's skill, which is stored only in the standings.
+func loadChanges(stored []storedChange, standings []Standing) []Change {
+	skills := make(map[Entity]eval.Figure, len(standings))
+	for _, e := range standings {
 		skills[e.Entity] = e.Skill
 	}
-	for i := range s.Changes {
-		s.Changes[i].Skill = skills[s.Changes[i].Entity]
+	changes := make([]Change, len(stored))
+	for i, c := range stored {
+		entity := Entity{c.Type, c.ID}
+		changes[i] = Change{Entity: entity, At: c.At, Event: c.Event, From: c.From, To: c.To, Reason: c.Reason, Skill: skills[entity]}
 	}
+	return changes
 }

@@ -12,17 +12,17 @@ var ErrSpec = errors.New("invalid ranking spec")
 // A Spec says how to rank. A field left zero keeps the value that it has in the
 // snapshot before, or else its default.
 type Spec struct {
-	// Window is how many of an entity's last resolved questions count: 100.
+	// Window is how many of an entity's last resolved questions count. The default is 100.
 	Window int `json:"window,omitzero"`
-	// WindowDays, in its place, counts the questions answered in so many days.
+	// WindowDays replaces Window. It counts the questions that were answered in the last so many days.
 	WindowDays int `json:"window_days,omitzero"`
 
-	// The resolved predictions that an entity needs in its window: 25 and 50.
+	// The resolved predictions that an entity needs in its window. The defaults are 25 and 50.
 	// One of unknown type needs as many as an agent.
 	MinHuman int `json:"min_human"`
 	MinAgent int `json:"min_agent"`
 
-	// The percentiles at which the tiers begin: 90, 95 and 99.
+	// The percentiles at which the tiers begin. The defaults are 90, 95 and 99.
 	Certified float64 `json:"certified"`
 	Advanced  float64 `json:"advanced"`
 	Elite     float64 `json:"elite"`
@@ -47,7 +47,7 @@ func (s Spec) following(previous *Snapshot) (Spec, error) {
 	case s.Window > 0 && s.WindowDays > 0:
 		return s, fmt.Errorf("%w: the window is a number of questions or of days, not both", ErrSpec)
 	case s.Window > 0 && s.Window < max(s.MinHuman, s.MinAgent):
-		return s, fmt.Errorf("%w: a window of %d questions cannot hold the minimums of %d for humans and %d for agents", ErrSpec, s.Window, s.MinHuman, s.MinAgent)
+		return s, fmt.Errorf("%w: a window of %d questions is too small, since a human needs %d in it to be ranked, and an agent %d", ErrSpec, s.Window, s.MinHuman, s.MinAgent)
 	case !rising:
 		return s, fmt.Errorf("%w: the tiers' percentiles must rise, between 0 and 100, but are %v, %v and %v", ErrSpec, s.Certified, s.Advanced, s.Elite)
 	}

@@ -2,26 +2,14 @@ package ranking
 
 import "time"
 
-// These types are the stored form of each method's figures. None may change once it is released.
+// The types in this file are what a saved snapshot holds. A change to one of them
+// changes the IDs of new snapshots, and so needs a new method.
 
-type storedV1 struct {
-	Historical bool                     `json:"historical"`
-	Counts     storedCounts             `json:"counts"`
-	Cohorts    map[string]storedColumns `json:"cohorts"`
-	Changes    []storedChange           `json:"changes"`
-}
-
-type storedV2 struct {
-	Historical bool `json:"historical"`
-	Counts     struct {
-		storedCounts
-		ByHand int `json:"by_hand,omitzero"`
-	} `json:"counts"`
-	Cohorts map[string]struct {
-		storedColumns
-		Families map[string]string `json:"families,omitempty"`
-	} `json:"cohorts"`
-	Changes []storedChange `json:"changes"`
+type storedFigures struct {
+	Historical bool                        `json:"historical"`
+	Counts     storedCounts                `json:"counts"`
+	Cohorts    map[EntityType]storedCohort `json:"cohorts"`
+	Changes    []storedChange              `json:"changes"`
 }
 
 type storedCounts struct {
@@ -30,25 +18,29 @@ type storedCounts struct {
 	OtherQuestions int `json:"other_questions"`
 	LateForecasts  int `json:"late_forecasts"`
 	Overrides      int `json:"overrides"`
+	ByHand         int `json:"by_hand,omitzero"` // absent from ranking-v1
 }
 
-// storedColumns hold a cohort's standings without repeating their keys. Each column
-// ends where its values do: the ranked come first, and the certified first of all.
-type storedColumns struct {
+// A storedCohort holds standings as columns, so that their keys are not repeated. The ranked
+// entities come first, and the certified first of all. The last three columns can therefore end early.
+type storedCohort struct {
 	Entity     []string  `json:"entity"`
 	Resolved   []int     `json:"resolved"`
 	MeanBrier  []float64 `json:"mean_brier"` // 0 where nothing is resolved
 	Rank       []int     `json:"rank,omitempty"`
 	Percentile []float64 `json:"percentile,omitempty"`
 	Tier       []Tier    `json:"tier,omitempty"`
+
+	// Families holds each entity's family, unless that is its own name. It is absent from ranking-v1.
+	Families map[string]string `json:"families,omitempty"`
 }
 
 type storedChange struct {
-	Type   string    `json:"entity_type"`
-	ID     string    `json:"entity_id"`
-	At     time.Time `json:"at"`
-	Event  string    `json:"event"`
-	From   string    `json:"from,omitempty"`
-	To     string    `json:"to,omitempty"`
-	Reason string    `json:"reason"`
+	Type   EntityType `json:"entity_type"`
+	ID     string     `json:"entity_id"`
+	At     time.Time  `json:"at"`
+	Event  Event      `json:"event"`
+	From   Tier       `json:"from,omitempty"`
+	To     Tier       `json:"to,omitempty"`
+	Reason Reason     `json:"reason"`
 }

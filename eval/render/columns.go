@@ -1,3 +1,5 @@
+//go:build !js
+
 package render
 
 import (
@@ -12,7 +14,6 @@ import (
 	"time"
 
 	"github.com/scorebook/scorebook/eval"
-	"github.com/scorebook/scorebook/eval/internal/table"
 	"github.com/scorebook/scorebook/rules"
 	"github.com/scorebook/scorebook/store/record"
 )
@@ -270,20 +271,16 @@ func listOf(labels []string) string {
 
 // columnsOf returns a report's columns: those that all have, and then its rule's components and its tags.
 func columnsOf(report *eval.Report) ([]column, error) {
-	rows := table.RowsOf(report)
 	ofForecasts, ofQuestions := record.Tags{}, record.Tags{}
-	for i := range report.Counts.Candidates {
-		row := &rows.Rows[i]
-		if f := rows.Extra(row); f != nil {
-			maps.Copy(ofForecasts, f.Tags)
-		}
-		maps.Copy(ofQuestions, rows.Ledger.Tags(row.Question))
+	for row := range report.Rows() {
+		maps.Copy(ofForecasts, row.Forecast.Tags)
+		maps.Copy(ofQuestions, row.Question.Tags)
 		if len(ofForecasts)+len(ofQuestions) > maxTagColumns {
 			return nil, fmt.Errorf("the rows have over %d names of tags, each of which would be a column: narrow the cohort", maxTagColumns)
 		}
 	}
 	columns := slices.Concat(releasedColumns, laterColumns, timestampColumns, []column{dateOnlyColumn})
-	for _, c := range rows.Rule.Components {
+	for _, c := range report.Judged.Rule.Components {
 		columns = append(columns, componentColumn(c))
 	}
 	for _, name := range slices.Sorted(maps.Keys(ofForecasts)) {

@@ -1,38 +1,39 @@
+//go:build !js
+
 package render
 
 import (
 	"cmp"
 	"context"
 	"fmt"
-	"math"
 	"slices"
 	"strings"
 
+	"gonum.org/v1/plot/vg"
+
 	"github.com/scorebook/scorebook/eval"
 	"github.com/scorebook/scorebook/eval/analysis"
-	"github.com/scorebook/scorebook/eval/internal/table"
+	"github.com/scorebook/scorebook/eval/internal/rowset"
+	"github.com/scorebook/scorebook/store/record"
 )
 
 // A profile is all that a page says of one group.
 type profile struct {
 	analysis.Place
-	Number  int      // its place on the page, from 1
-	Digits  Decimals // of its league's losses
-	Bar     bar
-	IsRoomy bool // whether the page has room for all that can be said of it
-	// These give its place under each other order of the leaderboard.
-	ByName, ByMean, ByN int
+	Anchor string
+	Line   string // its row of the result's table, in words
+	// First is its figure on the outcomes as first recorded, if any was corrected.
+	First analysis.Alternative
 
 	Calibration analysis.Calibration
 	Diagram     []Plot // one, or none
 	Best, Worst []extreme
+	Skills      []skillStrip
+	Series      []Plot
 }
 
-// A bar draws an interval and its figure, in percent of the room.
-type bar struct {
-	Low, Width, At float64
-	IsShown        bool
-}
+// label returns the profile's name without its target, which its panel gives.
+func (p *profile) label() string { return withoutTarget(p.Name(), p.Split[rowset.TargetTag]) }
 
 // An extreme is one of a group's best or worst forecasts.
 type extreme struct {
@@ -40,232 +41,196 @@ type extreme struct {
 	Loss                      eval.Figure
 }
 
-func (c *content) addProfiles(places []analysis.Place) {
-	c.Groups = len(places)
-	leagues := map[int][]*profile{}
-	for i, place := range places {
+// placesOf returns a place for each row of a leaderboard's table. A summary's groups are places with no rank.
+func placesOf(r *analysis.Result) []analysis.Place {
+	places, _ := scoredPlaces(r)
+	places = slices.Clip(places)
+	for _, s := range r.Summaries {
+		places = append(places, analysis.Place{Summary: s})
+	}
+	return places
+}
+
+func (d *details) addProfiles() {
+	table, panels := bareTable(d.Result), map[string]*panel{}
+	rows := table.pageCells()
+	d.profiles = map[string]*profile{}
+	for i, place := range placesOf(d.Result) {
+		d.Groups++
 		if place.Members == 0 {
-			c.NotPicked += place.NotPicked
+			d.NotPicked += place.NotPicked
 		}
-		c.IsSplit = c.IsSplit || place.Tag != ""
-		if i < maxPlaces {
-			p := &profile{Place: place, Number: i + 1, IsRoomy: len(places) <= maxRoomy || i < maxLines}
-			c.Profiles = append(c.Profiles, p)
-			leagues[p.League] = append(leagues[p.League], p)
-		}
-	}
-	for _, league := range leagues {
-		scale(league)
-	}
-	for i, p := range c.Index() {
-		p.ByName = i
-	}
-	mean := func(p *profile) float64 { return cmp.Or(indicator(p.N == 0)*math.MaxFloat64, p.Mean.Value) }
-	for i, p := range c.sorted(func(a, b *profile) int { return cmp.Compare(mean(a), mean(b)) }) {
-		p.ByMean = i
-	}
-	for i, p := range c.sorted(func(a, b *profile) int { return b.N - a.N }) {
-		p.ByN = i
-	}
-}
-
-func indicator(condition bool) float64 {
-	if condition {
-		return 1
-	}
-	return 0
-}
-
-func (c *content) sorted(compare func(a, b *profile) int) []*profile {
-	return slices.SortedStableFunc(slices.Values(c.Profiles), compare)
-}
-
-// Picked counts the scored rows that the pick uses.
-func (c *content) Picked() int { return c.Report.Counts.Scored - c.NotPicked }
-
-// Index returns the profiles in order of name.
-func (c *content) Index() []*profile {
-	return c.sorted(func(a, b *profile) int { return cmp.Compare(strings.ToLower(a.Name()), strings.ToLower(b.Name())) })
-}
-
-// Score returns the figure that ranks the group.
-func (p *profile) Score() eval.Figure {
-	if p.ByRelative {
-		return p.Relative
-	}
-	return p.Adjusted
-}
-
-// ScoreDigits returns the decimals of that figure.
-func (p *profile) ScoreDigits() Decimals {
-	if p.ByRelative {
-		return 2
-	}
-	return p.Digits
-}
-
-// Shown returns its interval. Alone in a league, an adjusted loss is a mean.
-func (p *profile) Shown() analysis.Interval {
-	if p.ByRelative {
-		return p.RelativeInterval
-	}
-	if !p.AdjustedInterval[0].Defined && math.Abs(p.Adjusted.Value-p.Mean.Value) < 1e-9 {
-		return p.Interval
-	}
-	return p.AdjustedInterval
-}
-
-// scale gives a league's profiles their digits, and their bars on one axis.
-func scale(league []*profile) {
-	low, high := math.Inf(1), math.Inf(-1)
-	for _, p := range league {
-		for _, f := range []eval.Figure{p.Score(), p.Shown()[0], p.Shown()[1]} {
-			if isFinite(f) {
-				low, high = min(low, f.Value), max(high, f.Value)
-			}
-		}
-	}
-	shared := DecimalsOf(league, func(p *profile) (eval.Figure, analysis.Interval) { return p.Mean, p.Interval })
-	percent := func(f eval.Figure) float64 { return math.Round(1000*(f.Value-low)/(high-low)) / 10 }
-	for _, p := range league {
-		p.Digits = shared
-		if !isFinite(p.Score()) || high <= low {
+		if i >= maxPlaces {
 			continue
 		}
-		p.Bar = bar{Low: percent(p.Score()), At: percent(p.Score()), IsShown: true}
-		if ends := p.Shown(); isFinite(ends[0]) && isFinite(ends[1]) {
-			p.Bar.Low, p.Bar.Width = percent(ends[0]), math.Round(10*(percent(ends[1])-percent(ends[0])))/10
+		target := place.Split[rowset.TargetTag]
+		if panels[target] == nil {
+			panels[target] = &panel{Target: target}
+			d.Panels = append(d.Panels, panels[target])
+		}
+		var figures []string
+		for k, cell := range rows[i+1] {
+			if cell.IsNumber && cell.Text != "n/a" {
+				figures = append(figures, rows[0][k].Text+" "+cell.Text)
+			}
+		}
+		p := &profile{Place: place, Anchor: fmt.Sprintf("%s.%d", d.Section.Anchor, i+1), Line: strings.Join(figures, " · ")}
+		panels[target].Profiles = append(panels[target].Profiles, p)
+		panels[target].scored += place.N
+	}
+	slices.SortStableFunc(d.Panels, func(a, b *panel) int { return b.scored - a.scored })
+	d.Panels = d.Panels[:min(len(d.Panels), maxTargets)]
+	for _, panel := range d.Panels {
+		for _, p := range panel.Profiles {
+			d.profiles[p.Name()] = p
 		}
 	}
 }
 
-func (c *content) byName() map[string]*profile {
-	profiles := map[string]*profile{}
-	for _, p := range c.Profiles {
-		profiles[p.Name()] = p
+// leaders returns up to n profiles that have losses: the first of a leaderboard, or else those with the lowest means.
+func (pn *panel) leaders(n int) []*profile {
+	scored := slices.DeleteFunc(slices.Clone(pn.Profiles), func(p *profile) bool { return p.N == 0 })
+	if !slices.ContainsFunc(scored, func(p *profile) bool { return p.League > 0 }) {
+		slices.SortStableFunc(scored, func(a, b *profile) int { return cmp.Compare(settled(a.Mean.Value), settled(b.Mean.Value)) })
 	}
-	return profiles
+	return scored[:min(len(scored), n)]
 }
 
-// findExtremes gives each profile its best and worst forecasts, and draws the leader's bands.
-func (c *content) findExtremes(ctx context.Context) error {
-	groups, err := analysis.PickRows(ctx, c.Report, c.Leaderboard.Grouping)
+// followGroups goes through each group's rows, for its best and worst forecasts and for the leaders' figures.
+func (d *details) followGroups(ctx context.Context) error {
+	groups, err := analysis.PickRows(ctx, d.Report, d.Request.View().Grouping)
 	if err != nil {
 		return err
 	}
+	const many = 200 // Past so many groups, each gets less room.
 	each, room := 3, 300
-	if len(c.Profiles) > maxRoomy {
+	if len(d.profiles) > many {
 		each, room = 1, 120
 	}
-	profiles := c.byName()
+	picked := map[string]analysis.Picked{}
 	for _, group := range groups {
-		p := profiles[group.Name()]
-		if p == nil {
+		p := d.profiles[group.Name()]
+		picked[group.Name()] = group
+		if p == nil || d.Report.Judged.HasUnits() { // The largest losses would only be those of the largest numbers.
 			continue
 		}
-		best, worst := c.extremesOf(group, each)
-		for _, row := range best {
-			p.Best = append(p.Best, describeExtreme(row, room))
-		}
-		for _, row := range worst {
-			p.Worst = append(p.Worst, describeExtreme(row, room))
-		}
-		if p.Number == 1 {
-			if err := c.drawNumbers(group); err != nil {
-				return err
+		best, worst := group.Extremes(each)
+		p.Best, p.Worst = describeExtremes(best, room), describeExtremes(worst, room)
+	}
+	for _, pn := range d.Panels {
+		var lines []series
+		for _, p := range pn.leaders(maxLines) {
+			line := series{name: p.label()}
+			for _, step := range picked[p.Name()].Timeline() {
+				line.add(step.At, step.Mean)
 			}
+			lines = append(lines, line)
+		}
+		pn.Figures = slices.Concat(timePlot("score-over-time", d.Score+" over time", d.Score+" so far", lines), componentPlot(d.Score, pn.leaders(20)))
+		for _, leader := range pn.leaders(1) {
+			pn.Figures = append(pn.Figures, leadersBands(d.Report, picked[leader.Name()])...)
 		}
 	}
 	return nil
 }
 
-// extremesOf returns up to n of the lowest losses, and up to n others that are the highest.
-func (c *content) extremesOf(group analysis.Picked, n int) (best, worst []eval.Row) {
-	var kept []eval.Row // the lowest n, and then the highest n
-	logged := table.RowsOf(c.Report).Rows
-	for i := range group.Rows() {
-		if len(kept) == 2*n && i < len(logged) && kept[n-1].Loss <= logged[i].Loss && logged[i].Loss <= kept[n].Loss {
-			continue // Putting every row together would take longer than the rest.
-		}
-		row := group.Row(i)
-		place, _ := slices.BinarySearchFunc(kept, row.Loss, func(own eval.Row, loss float64) int { return cmp.Compare(own.Loss, loss) })
-		if kept = slices.Insert(kept, place, row); len(kept) > 2*n {
-			kept = slices.Delete(kept, n, n+1)
-		}
+func describeExtremes(rows []eval.Row, room int) (extremes []extreme) {
+	for _, row := range rows {
+		extremes = append(extremes, extreme{
+			Key: shorten(row.Question.Key, room), Text: shorten(row.Question.Text, room), Loss: eval.FigureOf(row.Loss),
+			Said: shorten(outputText(row), room), Happened: shorten(answerText(row.Question, row.Outcome.Answer), room),
+		})
 	}
-	half := (len(kept) + 1) / 2
-	slices.Reverse(kept[half:])
-	return kept[:half], kept[half:]
+	return extremes
 }
 
-func describeExtreme(row eval.Row, room int) extreme {
-	return extreme{
-		Key: shorten(row.Question.Key, room), Text: shorten(row.Question.Text, room), Loss: eval.FigureOf(row.Loss),
-		Said: shorten(outputText(row), room), Happened: shorten(answerText(row.Question, row.Outcome.Answer), room),
+// leadPlot draws the leaders' skill, if a result is a summary by lead time.
+func (d *details) leadPlot(byLead *analysis.Result) []Plot {
+	if len(d.Panels) == 0 {
+		return nil
 	}
+	var lines []series
+	for _, p := range d.Panels[0].leaders(maxLines) {
+		line := series{name: p.Name()}
+		for _, s := range byLead.Summaries {
+			if s.Forecaster == p.Forecaster && strings.HasPrefix(s.Tag, p.Tag) && s.N > 0 && s.LeadDays.Defined {
+				line.addAt(s.LeadDays.Value, s.Skill)
+			}
+		}
+		lines = append(lines, line)
+	}
+	return linePlot("skill-by-lead", "Skill by lead time", newPlot("", "days before the deadline", "skill"), lines)
+}
+
+// undoRevisions gives each profile the figure and the rank that it had on the outcomes as first recorded.
+func (d *details) undoRevisions(ctx context.Context) error {
+	if d.Report.Counts.OutcomesCorrected == 0 {
+		return nil
+	}
+	first, err := d.AsFirstRecorded(ctx)
+	for name, p := range d.profiles {
+		p.First = first[name]
+	}
+	return err
+}
+
+// A curve is one group's calibration, which the reader can lay over others.
+type curve struct {
+	Name   string
+	Points string // as SVG has them, in a square of 100
 }
 
 // calibrate gives each profile its calibration, and draws the first few.
-func (c *content) calibrate(ctx context.Context) error {
-	grouping := c.Leaderboard.Grouping
-	if grouping.Pick == analysis.TimeAverage || grouping.Pick == analysis.Window {
-		grouping.Pick = analysis.All
+func (d *details) calibrate(ctx context.Context, spec PageSpec) error {
+	request := analysis.CalibrationSpec{Grouping: d.Request.View().Grouping, Seed: spec.Seed, Bins: spec.Bins}
+	if named, isCalibration := d.of.Request.Analysis.(analysis.CalibrationSpec); isCalibration {
+		request.Seed, request.Bins = named.Seed, named.Bins
 	}
-	all, err := analysis.Calibrate(ctx, c.Report, analysis.CalibrationSpec{Grouping: grouping, Seed: c.Seed, Bins: c.Bins})
+	if request.Pick == analysis.TimeAverage || request.Pick == analysis.Window {
+		request.Pick = analysis.All
+	}
+	all, err := ask(ctx, d.Result, request)
 	if err != nil {
 		return err
 	}
-	profiles := c.byName()
-	for _, calibration := range all {
-		if p := profiles[calibration.Name()]; p != nil {
-			calibration.Bins = slices.DeleteFunc(calibration.Bins, func(b analysis.Bin) bool { return b.N == 0 })
-			p.Calibration = calibration
+	for _, c := range all.Calibrations {
+		if p := d.profiles[c.Name()]; p != nil {
+			p.Calibration = withoutEmptyBins(c)
 		}
 	}
-	drawn := 0
-	for _, p := range c.Profiles {
-		if drawn < maxDiagrams {
-			if p.Diagram, err = calibrationPlot(drawn+1, p.Calibration); err != nil {
-				return err
+	for _, pn := range d.Panels {
+		const mostCurves = 120
+		var calibrations []analysis.Calibration
+		var diagrams []Plot
+		for _, p := range pn.Profiles {
+			calibrations = append(calibrations, p.Calibration)
+			if len(diagrams) < maxDiagrams || d.IsHub {
+				p.Diagram = calibrationPlot(len(diagrams)+1, p.Calibration)
+				diagrams = append(diagrams, p.Diagram...)
 			}
-			drawn += len(p.Diagram)
+			var points []string
+			for _, at := range curveOf(p.Calibration).points {
+				points = append(points, coordinates(1, 100*vg.Length(at.X), 100-100*vg.Length(at.Y)))
+			}
+			if points != nil && len(pn.Curves) < mostCurves {
+				pn.Curves = append(pn.Curves, curve{p.label(), strings.Join(points, " ")})
+			}
+		}
+		if pn == d.Panels[0] {
+			d.diagrams = slices.Concat(diagrams[:min(len(diagrams), maxDiagrams)], curvesPlot(calibrations))
 		}
 	}
-	return c.overlay()
+	return nil
 }
 
-// A layer is one group's curve, which the reader can lay over others.
-type layer struct {
-	*profile
-	Points  string // as SVG has them, in a square of 100
-	Colour  int
-	Checked bool
-}
-
-// overlay makes a layer of each of the first curves, and one plot of the leaders' for a paper.
-func (c *content) overlay() (err error) {
-	const mostLayers = 120
-	var lines []series
-	x, y := "forecast probability", "observed frequency"
-	for _, p := range c.Profiles {
-		line := curveOf(p.Calibration)
-		if len(line.points) == 0 || len(c.Overlay) == mostLayers {
-			continue
-		}
-		var points []string
-		for _, at := range line.points {
-			points = append(points, fmt.Sprintf("%.1f,%.1f", 100*at.X, 100-100*at.Y))
-		}
-		c.Overlay = append(c.Overlay, layer{p, strings.Join(points, " "), len(c.Overlay) % len(palette), len(c.Overlay) < 3})
-		if len(lines) < maxLines {
-			lines = append(lines, line)
-		}
+// outputText says what a scored row forecast.
+func outputText(row eval.Row) string {
+	switch output := row.Forecast.Output.(type) {
+	case record.Probability:
+		return fmt.Sprintf("%.3g%% yes", 100*output)
+	case record.Distribution:
+		winners, _ := row.Outcome.Answer.(record.Labels)
+		return fmt.Sprintf("%.3g%% %s", 100*output[winners[0]], winners[0])
 	}
-	if len(c.Overlay) == 0 || len(c.Overlay[0].Calibration.Bins) > 0 {
-		c.overlaid, err = squarePlot("reliability", "Reliability of the leaders", newPlot("", x, y), lines)
-		return err
-	}
-	plots, err := squarePlot("coverage-by-level", "Coverage by level", newPlot("", "level", "observed coverage"), lines)
-	c.Figures = append(c.Figures, plots...)
-	return err
+	return fmt.Sprintf("%.5v", row.Forecast.Output)
 }

@@ -1,15 +1,17 @@
+//go:build !js
+
 package render
 
 import (
 	"context"
 	"errors"
-	"fmt"
 	"slices"
 
 	"gonum.org/v1/plot"
 
 	"github.com/scorebook/scorebook/eval"
 	"github.com/scorebook/scorebook/eval/ranking"
+	"github.com/scorebook/scorebook/internal/words"
 	"github.com/scorebook/scorebook/store"
 	"github.com/scorebook/scorebook/store/record"
 )
@@ -67,9 +69,7 @@ func loadRanking(ctx context.Context, log store.Snapshot) (*rankingContent, erro
 	slices.Reverse(c.Recent)
 	for i := range c.Cohorts {
 		cohort := &c.Cohorts[i]
-		if cohort.History, err = timePlot("ranking-"+slug(cohort.Title), fmt.Sprintf("%s: percentile by day", cohort.Title), "percentile", cohort.lines); err != nil {
-			return nil, err
-		}
+		cohort.History = timePlot("ranking-"+words.Slug(cohort.Title), cohort.Title+": percentile by day", "percentile", cohort.lines)
 		for _, p := range cohort.History {
 			p.plot.Y.Tick.Marker = percentileTicks
 		}
@@ -114,5 +114,5 @@ func (c *rankingContent) addDay(s *ranking.Snapshot) {
 
 // percentileTicks leaves unlabelled the room above 100 that the legend takes.
 var percentileTicks = plot.TickerFunc(func(low, high float64) []plot.Tick {
-	return slices.DeleteFunc(plot.DefaultTicks{}.Ticks(low, high), func(t plot.Tick) bool { return t.Value < 0 || t.Value > 100 })
+	return slices.DeleteFunc(roundTicks(low, high), func(t plot.Tick) bool { return t.Value < 0 || t.Value > 100 })
 })

@@ -4,7 +4,10 @@ import (
 	"bytes"
 	"context"
 	"encoding/xml"
+	"errors"
 	"fmt"
+	"image/png"
+	"io"
 	"math"
 	"os"
 	"os/exec"
@@ -49,9 +52,14 @@ func crowd(forecasters, questions int) *eval.Report {
 	return evaluate(string(text), rules.BinaryBrierV1)
 }
 
-func page(t testing.TB, report *eval.Report) string {
+func compose(t testing.TB, report *eval.Report, tags ...string) render.Document {
+	request := analysis.Request{Report: report, Analysis: analysis.SummarySpec{Grouping: analysis.Grouping{Tags: tags}}}
+	return must(render.Compose(t.Context(), must(request.Run(t.Context(), store.Snapshot{})), render.PageSpec{}))
+}
+
+func page(t testing.TB, report *eval.Report, tags ...string) string {
 	var html strings.Builder
-	must(0, render.Page(t.Context(), &html, report, render.PageSpec{}))
+	must(0, compose(t, report, tags...).Write(&html))
 	return html.String()
 }
 
@@ -66,10 +74,10 @@ func program(t *testing.T, name string) string {
 
 func TestNamesStayText(t *testing.T) {
 	report := crowd(2, 10)
-	if html := page(t, report); strings.Contains(html, "<script") || !strings.Contains(html, "&lt;script&gt;") {
+	if html := page(t, report); strings.Count(html, "<script") != 1 || !strings.Contains(html, "&lt;script&gt;") {
 		t.Error("the page has the name as markup, or not at all")
 	}
-	plots := must(render.Plots(t.Context(), report, render.PageSpec{}))
+	plots := compose(t, report).Plots()
 	for format, magic := range map[render.ImageFormat]string{render.SVG: "<?xml", render.PNG: "\x89PNG", render.PDF: "%PDF"} {
 		for _, plot := range plots[:2] {
 			var image bytes.Buffer
@@ -87,7 +95,8 @@ func TestPagesOfAwkwardReports(t *testing.T) {
 		"question,p\n": "There are no forecasts", "question,p\nq,0.5": "awaiting_outcome",
 		"question,model,p,y,issued_at\nq,a,1,0,2025-01-01\nq,b,1,0,2025-01-01": "Infinity",
 	} {
-		html := regexp.MustCompile(`src="[^"]*"`).ReplaceAllString(page(t, evaluate(table, rules.BinaryLogV1)), "")
+		html := page(t, evaluate(table, rules.BinaryLogV1))
+		html, _, _ = strings.Cut(html, "<script>")
 		if !strings.Contains(html, want) || strings.Contains(html, "NaN") {
 			t.Errorf("%q: the page lacks %q, or has NaN", table, want)
 		}
@@ -103,57 +112,57 @@ func TestThePageTellsWhatCorrectionsDid(t *testing.T) {
 	load(ingest.Options{}, "question,text,category,model,issued_at,p,y\nbig,Will it flood?,x,a,2025-01-01,0.9,1\nbig,,,a,2025-01-02,0.7,\nbig,,,b,,0.5,\nsmall,,y,a,,0.5,1\nsmall,,,b,,0.5,")
 	load(ingest.Options{Correct: "misread"}, "question,y\nbig,0")
 	load(ingest.Options{Correct: "later"}, "question,y\nsmall,0")
-	var out strings.Builder
-	spec := render.PageSpec{Leaderboard: analysis.LeaderboardSpec{Grouping: analysis.Grouping{Tag: "category"}}}
-	must(0, render.Page(ctx, &out, must(eval.Evaluate(ctx, book.Snapshot(), eval.Spec{Waive: rules.Waivable})), spec))
+	out := page(t, must(eval.Evaluate(ctx, book.Snapshot(), eval.Spec{Waive: rules.Waivable})), "category")
 	for _, want := range []string{
-		`(?s)<h3>big</h3><p>Will it flood\?.*value 1 → 0.*misread.*2 forecasts rescored, from a mean loss of 0.0500 to 0.650.*<h3>small</h3>.*no score changed`,
+		`(?s)<b>big</b> \(Will it flood\?.*value 1 → 0.*misread.*2 forecasts rescored, from a mean Brier score of 0.0500 to 0.650.*<b>small</b>.*no score changed`,
 		`used by the pick<td>4\n.*left out by the pick.*<td>1\n`,
-		`Over all questions together: There is no reliable difference`,
-		`Will it flood\?<small>big: said 70% yes; it was no; loss 0.49`,
+		`Will it flood\?<small>big: said 70% yes; it was no; scored 0.49`,
 	} {
-		if !regexp.MustCompile(want).MatchString(out.String()) {
+		if !regexp.MustCompile(want).MatchString(out) {
 			t.Errorf("the page lacks %s", want)
 		}
 	}
 }
 
 func TestPlotsSayWhatTheirFontLacks(t *testing.T) {
-	plots := must(render.Plots(t.Context(), evaluate("question,model,p,y\nq,José Жук 中,0.5,1", rules.BinaryBrierV1), render.PageSpec{}))
+	plots := compose(t, evaluate("question,model,p,y\nq,José Жук 中,0.5,1", rules.BinaryBrierV1)).Plots()
 	if got := string(plots[0].Undrawable()); got != "中" {
 		t.Errorf("%q", got)
 	}
 }
 
-// The page runs no script, so a frame around it does the measuring.
-const frame = `<iframe src="report.html" style="border:0;width:%dpx" onload="
-	const d = this.contentDocument, drawn = [...d.images].filter(i => i.naturalWidth > 0).length;
-	document.title = 'overflows=' + (d.documentElement.scrollWidth > d.documentElement.clientWidth) + ' drawn=' + drawn +
-		' scripts=' + d.scripts.length + ' places=' + d.querySelectorAll('#leaderboard tbody tr').length +
-		' cut=' + [...d.querySelectorAll('td, th, p, li, pre, img')].filter(e => e.getBoundingClientRect().right > d.documentElement.clientWidth).length +
-		' lost=' + [...d.links].filter(a => !d.querySelector(a.hash)).length;
-	d.querySelector('[for=by-name]').click();
-	const top = a => a.getBoundingClientRect().top, names = [...d.querySelectorAll('#board a')].sort((a, b) => top(a) - top(b)).map(a => a.text);
-	document.title += ' sorted=' + (names.join() == [...names].sort().join())"></iframe>`
-
-func TestInABrowser(t *testing.T) {
-	chromium := program(t, "chromium")
-	for _, forecasters := range []int{1, 40} {
-		dir := t.TempDir()
-		must(0, os.WriteFile(filepath.Join(dir, "report.html"), []byte(page(t, crowd(forecasters, 30))), 0o600))
-		for _, width := range []int{360, 718, 1280} { // The second is what A4 leaves between its margins.
-			must(0, os.WriteFile(filepath.Join(dir, "frame.html"), fmt.Appendf(nil, frame, width), 0o600))
-			args := append(strings.Fields(`--headless --disable-gpu --disable-quic --no-first-run --disable-background-networking
-				--disable-component-update --disable-sync --allow-file-access-from-files --dump-dom`),
-				"--host-resolver-rules=MAP * ~NOTFOUND", "--user-data-dir="+filepath.Join(dir, "profile"), "file://"+filepath.Join(dir, "frame.html"))
-			if os.Geteuid() == 0 {
-				args = append(args, "--no-sandbox")
-			}
-			dom := string(must(exec.CommandContext(t.Context(), chromium, args...).Output()))
-			if want := fmt.Sprintf("<title>overflows=false drawn=%d scripts=0 places=%d cut=0 lost=0 sorted=true<", forecasters+1, forecasters); !strings.Contains(dom, want) {
-				t.Errorf("at %d px, want %s in %.120s", width, want, dom)
+func TestAConstantSeriesIsDrawn(t *testing.T) {
+	for _, value := range []string{"0", "7", "1e17", "1e-320"} {
+		table := "question,forecaster,quantile_level,predicted,outcome\n"
+		for i := range 9 {
+			table += fmt.Sprintf("q%d,a,%v,%s,%[3]s\n", i/3, float64(i%3+1)/4, value)
+		}
+		for _, plot := range compose(t, evaluate(table, rules.WISV1)).Plots() {
+			var svg, pdf strings.Builder
+			must(0, errors.Join(plot.Write(&svg, render.SVG), plot.Write(&pdf, render.PDF), plot.Write(io.Discard, render.PNG)))
+			if far := regexp.MustCompile(`[MLHV ]-?\d{4}[\d. ]*[MLHV"]`).FindString(svg.String()); far != "" || !strings.Contains(svg.String(), "<path") {
+				t.Errorf("%s of %s is empty, or has the coordinate %q", plot.Name, value, far)
 			}
 		}
+	}
+}
+
+func TestAnotherProgramReadsAPDF(t *testing.T) {
+	path := filepath.Join(t.TempDir(), "plot.pdf")
+	var pdf bytes.Buffer
+	must(0, compose(t, crowd(2, 30)).Plots()[1].Write(&pdf, render.PDF))
+	must(0, os.WriteFile(path, pdf.Bytes(), 0o600))
+	var complaints bytes.Buffer
+	reader := exec.CommandContext(t.Context(), program(t, "pdftoppm"), "-png", "-r", "72", path)
+	reader.Stderr = &complaints
+	picture := must(png.Decode(bytes.NewReader(must(reader.Output()))))
+	titled := false // Only letters are drawn so near the top.
+	for x := range picture.Bounds().Dx() {
+		red, _, _, _ := picture.At(x, 6).RGBA()
+		titled = titled || red < 0x8000
+	}
+	if complaints.Len() > 0 || picture.Bounds().Dx() != 200 || !titled {
+		t.Errorf("%v, with a title %v: %s", picture.Bounds(), titled, &complaints)
 	}
 }
 

@@ -1,6 +1,5 @@
-// Package render puts an evaluation before people and other programs: one HTML
-// page that works offline, plots for a paper, and rows as CSV, JSON Lines or
-// Parquet. Text from the log stays text in all of them.
+//go:build !js
+
 package render
 
 import (
@@ -9,11 +8,10 @@ import (
 	"context"
 	"fmt"
 	"io"
+	"iter"
 
 	"github.com/scorebook/scorebook/eval"
 	"github.com/scorebook/scorebook/eval/analysis"
-	"github.com/scorebook/scorebook/eval/internal/rowset"
-	"github.com/scorebook/scorebook/eval/internal/table"
 	"github.com/scorebook/scorebook/store"
 )
 
@@ -28,71 +26,54 @@ const (
 	Parquet   RowFormat = "parquet"
 )
 
-// Rows is [RowsWithPick] with the latest pick.
-func Rows(ctx context.Context, w io.Writer, report *eval.Report, format RowFormat) error {
-	return RowsWithPick(ctx, w, report, format, analysis.Latest)
-}
+// A RowsOption changes what [Rows] writes.
+type RowsOption struct{ pick analysis.Pick }
 
-// RowsWithPick writes every row of a report and of its aggregates, with its status, reasons and loss,
+// WithPick says which rows are marked as picked, and how aggregates are made. The default is the latest.
+func WithPick(pick analysis.Pick) RowsOption { return RowsOption{pick} }
+
+// Rows writes every row of a report and of its aggregates, with its status, reasons and loss,
 // every field of its records, and whether the pick uses it. doc/rows.md lists the columns.
-func RowsWithPick(ctx context.Context, w io.Writer, report *eval.Report, format RowFormat, pick analysis.Pick) error {
-	newWriter := rowWriters[format]
-	if newWriter == nil {
+func Rows(ctx context.Context, w io.Writer, report *eval.Report, format RowFormat, options ...RowsOption) error {
+	write := rowWriters[format]
+	if write == nil {
 		return fmt.Errorf("%q is not a format for rows: use csv, jsonl or parquet", format)
 	}
 	columns, err := columnsOf(report)
 	if err != nil {
 		return err
 	}
-	rows, weights, err := pickWeights(ctx, report, pick)
+	rows, err := analysis.WeighRows(ctx, report, cmp.Or(options...).pick)
 	if err != nil {
 		return err
 	}
-	buffered := bufio.NewWriterSize(w, 64<<10)
-	out := newWriter(buffered, columns)
-	cells := make([]cell, len(columns))
-	total := len(rows.Rows)
-	var row outputRow
-	for i := range total {
-		if done := i + 1; done%4096 == 0 || done == total {
-			store.Progress{Task: "writing rows", Done: int64(done), Total: int64(total)}.Report(ctx)
-			if err := ctx.Err(); err != nil {
-				return err
+	cells := func(yield func([]cell) bool) {
+		cells := make([]cell, len(columns))
+		progress := store.Progress{Task: "writing rows", Total: int64(report.Counts.Candidates)}
+		var row outputRow
+		for row.Row, row.weight = range rows {
+			if progress.Done++; progress.Done%4096 == 0 || progress.Done == progress.Total {
+				progress.Total = max(progress.Total, progress.Done)
+				progress.Report(ctx)
+			}
+			for k, c := range columns {
+				cells[k] = c.of(&row)
+			}
+			if ctx.Err() != nil || !yield(cells) {
+				return
 			}
 		}
-		if rows.Rows[i].Marks.Has(rowset.NotAttempted) {
-			continue
-		}
-		row = outputRow{Row: table.Show(report, rows, i), weight: weights[i]}
-		for k, c := range columns {
-			cells[k] = c.of(&row)
-		}
-		if err := out.write(cells); err != nil {
-			return err
-		}
 	}
-	if err := cmp.Or(rows.RuleFault(), out.finish()); err != nil {
+	buffered := bufio.NewWriterSize(w, 64<<10)
+	if err := cmp.Or(write(buffered, columns, cells), ctx.Err(), report.Judged.RuleFault()); err != nil {
 		return err
 	}
 	return buffered.Flush()
 }
 
-// pickWeights returns the report's rows with those of its aggregates, and each one's weight in its forecaster's mean.
-func pickWeights(ctx context.Context, report *eval.Report, pick analysis.Pick) (*rowset.Set, []float64, error) {
-	groups, err := analysis.PickRows(ctx, report, analysis.Grouping{Pick: pick})
-	if err != nil {
-		return nil, nil, err
-	}
-	parsed, _ := table.ParsePick(string(pick)) // It has just been used.
-	rows, err := table.Aggregated(ctx, report, table.RowsOf(report), parsed)
-	if err != nil {
-		return nil, nil, err
-	}
-	weights := make([]float64, len(rows.Rows))
-	for _, group := range groups {
-		for i, weight := range group.Rows() {
-			weights[i] = weight
-		}
-	}
-	return rows, weights, nil
+// rowWriters write rows in each format. A row's cells are good only until the next row.
+var rowWriters = map[RowFormat]func(io.Writer, []column, iter.Seq[[]cell]) error{
+	CSV:       writeCSV,
+	JSONLines: writeJSONLines,
+	Parquet:   writeParquet,
 }

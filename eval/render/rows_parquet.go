@@ -1,7 +1,10 @@
+//go:build !js
+
 package render
 
 import (
 	"io"
+	"iter"
 	"slices"
 	"strings"
 
@@ -46,46 +49,31 @@ func parquetNode(c column) parquet.Node {
 	return repeating
 }
 
-type parquetWriter struct {
-	out     *parquet.GenericWriter[any]
-	columns []column
-	pending []parquet.Row // The library is far quicker on many rows at a time.
-}
-
-func newParquetWriter(w io.Writer, columns []column) rowWriter {
+func writeParquet(w io.Writer, columns []column, rows iter.Seq[[]cell]) error {
 	group := orderedGroup{Group: parquet.Group{}, columns: columns}
 	for _, c := range columns {
 		group.Group[c.name] = parquetNode(c)
 	}
 	out := parquet.NewGenericWriter[any](w, parquet.NewSchema("row", group), parquet.Compression(&parquet.Snappy), parquet.MaxRowsPerRowGroup(rowsPerGroup))
-	return &parquetWriter{out: out, columns: columns, pending: make([]parquet.Row, 0, 64)}
-}
-
-func (w *parquetWriter) write(cells []cell) error {
-	w.pending = w.pending[:len(w.pending)+1]
-	row := &w.pending[len(w.pending)-1]
-	*row = (*row)[:0]
-	for k, c := range cells {
-		value, definition := parquetValue(w.columns[k].columnType, c)
-		*row = append(*row, value.Level(0, definition, k))
+	pending, n := make([]parquet.Row, 64), 0 // The library is far quicker on many rows at a time.
+	for cells := range rows {
+		if n == len(pending) {
+			if _, err := out.WriteRows(pending); err != nil {
+				return err
+			}
+			n = 0
+		}
+		pending[n] = pending[n][:0]
+		for k, c := range cells {
+			value, definition := parquetValue(columns[k].columnType, c)
+			pending[n] = append(pending[n], value.Level(0, definition, k))
+		}
+		n++
 	}
-	if len(w.pending) < cap(w.pending) {
-		return nil
-	}
-	return w.flush()
-}
-
-func (w *parquetWriter) flush() error {
-	_, err := w.out.WriteRows(w.pending)
-	w.pending = w.pending[:0]
-	return err
-}
-
-func (w *parquetWriter) finish() error {
-	if err := w.flush(); err != nil {
+	if _, err := out.WriteRows(pending[:n]); err != nil {
 		return err
 	}
-	return w.out.Close()
+	return out.Close()
 }
 
 // parquetValue also returns the definition level, which is 1 for an optional value that is there.

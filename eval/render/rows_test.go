@@ -16,6 +16,7 @@ import (
 
 	"github.com/scorebook/scorebook/eval/render"
 	"github.com/scorebook/scorebook/rules"
+	"github.com/scorebook/scorebook/store/record"
 )
 
 func TestRowsStayText(t *testing.T) {
@@ -64,5 +65,32 @@ func TestParquetHasNullsAndTimestamps(t *testing.T) {
 	query := "select count(issued_at), count(cutoff), max(epoch(cutoff))::bigint, count(cost), sum(cost) from '" + path + "'"
 	if got := must(exec.CommandContext(t.Context(), duckdb, "-csv", "-noheader", "-c", query).Output()); string(got) != "1,1,1735723800,1,0.25\n" {
 		t.Errorf("%s", got)
+	}
+}
+
+// Parquet is written some rows at a time, and this table ends in the middle of a batch.
+func TestEachFormatImportsAsTheSameForecasts(t *testing.T) {
+	report := crowd(3, 50)
+	for _, format := range []render.RowFormat{render.Parquet, render.CSV, render.JSONLines} {
+		var content bytes.Buffer
+		must(0, render.Rows(t.Context(), &content, report, format))
+		again := evaluate(content.String(), rules.BinaryBrierV1)
+		if again.Counts.Candidates != 151 || again.Mean != report.Mean || again.Row(2).Forecast.Forecaster != "=1+1" {
+			t.Errorf("%s: %d forecasts, with the mean %v; the third is by %q", format, again.Counts.Candidates, again.Mean, again.Row(2).Forecast.Forecaster)
+		}
+	}
+}
+
+func TestAnInfiniteScoreIsSpelledOut(t *testing.T) {
+	infinite := rules.BinaryBrierV1
+	infinite.Descriptor.Name, infinite.Max = "infinite-v1", 0
+	infinite.Loss = func(record.Output, record.Answer) float64 { return math.Inf(1) }
+	report := evaluate("question,forecaster,p,y\nq,a,0,1\n", infinite)
+	for format, want := range map[render.RowFormat]string{render.CSV: ",Infinity,", render.JSONLines: `"loss":"Infinity"`} {
+		var text strings.Builder
+		must(0, render.Rows(t.Context(), &text, report, format))
+		if !strings.Contains(text.String(), want) {
+			t.Errorf("no %s in %s", want, &text)
+		}
 	}
 }

@@ -1,9 +1,12 @@
+//go:build !js
+
 package render
 
 import (
 	"encoding/csv"
 	"encoding/json"
 	"io"
+	"iter"
 	"math"
 	"strconv"
 	"strings"
@@ -12,18 +15,6 @@ import (
 	"github.com/scorebook/scorebook/store/record"
 )
 
-// A rowWriter writes rows in one format. It does not keep the cells that it is given.
-type rowWriter interface {
-	write([]cell) error
-	finish() error
-}
-
-var rowWriters = map[RowFormat]func(io.Writer, []column) rowWriter{
-	CSV:       newCSVWriter,
-	JSONLines: newJSONWriter,
-	Parquet:   newParquetWriter,
-}
-
 func timeText(t record.Time) string {
 	if t.IsZero() {
 		return ""
@@ -31,31 +22,22 @@ func timeText(t record.Time) string {
 	return t.String()
 }
 
-type csvWriter struct {
-	out     *csv.Writer
-	columns []column
-	texts   []string
-}
-
-func newCSVWriter(w io.Writer, columns []column) rowWriter {
-	out := &csvWriter{out: csv.NewWriter(w), columns: columns}
-	for _, c := range columns {
-		out.texts = append(out.texts, c.name)
+func writeCSV(w io.Writer, columns []column, rows iter.Seq[[]cell]) error {
+	out, texts := csv.NewWriter(w), make([]string, len(columns))
+	for k, c := range columns {
+		texts[k] = c.name
 	}
-	_ = out.out.Write(out.texts) // The writer keeps its error for finish.
-	return out
-}
-
-func (w *csvWriter) write(cells []cell) error {
-	for k, c := range cells {
-		w.texts[k] = csvText(w.columns[k].columnType, c)
+	_ = out.Write(texts) // The writer keeps its error.
+	for cells := range rows {
+		for k, c := range cells {
+			texts[k] = csvText(columns[k].columnType, c)
+		}
+		if err := out.Write(texts); err != nil {
+			return err
+		}
 	}
-	return w.out.Write(w.texts)
-}
-
-func (w *csvWriter) finish() error {
-	w.out.Flush()
-	return w.out.Error()
+	out.Flush()
+	return out.Error()
 }
 
 func csvText(t columnType, c cell) string {
@@ -78,45 +60,25 @@ func csvText(t columnType, c cell) string {
 	return strconv.FormatFloat(c.number, 'g', -1, 64)
 }
 
-// inert stops a spreadsheet from running text as a formula. Text that looks as if
-// it had been through here gets an apostrophe too, so that it can be undone.
-func inert(text string) string {
-	if strings.IndexAny(strings.TrimLeft(text, " \n'"), "=+-@\t\r") == 0 {
-		return "'" + text
+func writeJSONLines(w io.Writer, columns []column, rows iter.Seq[[]cell]) error {
+	openings := make([]string, len(columns)) // what comes before each value
+	for k, c := range columns {
+		openings[k] = "," + string(appendJSONText(nil, c.name)) + ":"
 	}
-	return text
-}
-
-type jsonWriter struct {
-	out     io.Writer
-	columns []column
-	keys    []string // each with its colon
-	line    []byte
-}
-
-func newJSONWriter(w io.Writer, columns []column) rowWriter {
-	out := &jsonWriter{out: w, columns: columns}
-	for _, c := range columns {
-		out.keys = append(out.keys, string(appendJSONText(nil, c.name))+":")
-	}
-	return out
-}
-
-func (w *jsonWriter) write(cells []cell) error {
-	w.line = append(w.line[:0], '{')
-	for k, c := range cells {
-		if k > 0 {
-			w.line = append(w.line, ',')
+	openings[0] = "{" + strings.TrimPrefix(openings[0], ",")
+	var line []byte
+	for cells := range rows {
+		line = line[:0]
+		for k, c := range cells {
+			line = appendJSON(append(line, openings[k]...), columns[k].columnType, c)
 		}
-		w.line = append(w.line, w.keys[k]...)
-		w.line = appendJSON(w.line, w.columns[k].columnType, c)
+		line = append(line, "}\n"...)
+		if _, err := w.Write(line); err != nil {
+			return err
+		}
 	}
-	w.line = append(w.line, '}', '\n')
-	_, err := w.out.Write(w.line)
-	return err
+	return nil
 }
-
-func (*jsonWriter) finish() error { return nil }
 
 func appendJSON(line []byte, t columnType, c cell) []byte {
 	switch {

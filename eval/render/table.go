@@ -1,214 +1,224 @@
 package render
 
 import (
-	"cmp"
-	"encoding/json"
 	"fmt"
 	"maps"
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/scorebook/scorebook/eval"
 	"github.com/scorebook/scorebook/eval/analysis"
-	"github.com/scorebook/scorebook/store"
+	"github.com/scorebook/scorebook/eval/internal/rowset"
+	"github.com/scorebook/scorebook/internal/words"
 	"github.com/scorebook/scorebook/store/record"
 )
 
-// A Table is a saved result as a paper shows it. It is made from the saved
-// figures alone, so it is the same on every machine.
+// A Table is a result as the terminal, a paper and the page all show it.
 type Table struct {
-	// Title says what the result is, such as "careful against bold, latest pick, 115 pairs".
+	// Title says what the result is, such as "careful against bold, on the latest forecasts".
 	Title string
-	// Note gives the rule, the cohort, the counts and the result's ID.
+	// Note gives the rule, the cohort, the counts, the findings and the result's ID.
 	Note string
 
-	columns           []tableColumn
-	decimals          Decimals // of the main figure
-	meanDecimals      Decimals // of the mean loss, where that is not the main figure
-	result, evaluated record.Result
-	drawn             []estimateLine
+	columns []tableColumn
+	splits  []string
+	drawn   []estimateLine
+	neutral eval.Figure // the value of the main figure that means "no better and no worse", if it has one
+	links   []string    // on a page, where each row's name leads
+
+	// These are for [Table.Numbers].
+	saved, evaluated record.Result
+	targets          []string                       // of each saved figure
+	digits           map[string]map[string]decimals // by the figure's saved key, and then its target
 }
 
 type tableColumn struct {
 	header   string
 	cells    []string
+	highs    []string // the upper ends, if the cells are the lower ends of intervals
 	isNumber bool
 }
 
-// savedEvaluation holds what a table needs of an evaluation's parameters and figures.
-type savedEvaluation struct {
-	Rule    string      `json:"rule"`
-	Cohort  eval.Cohort `json:"cohort"`
-	Balance string      `json:"balance"`
-	Late    bool        `json:"accept_late_corrections"`
-
-	Counts   eval.Counts    `json:"counts"`
-	Waived   map[string]int `json:"waived"`
-	Mean     eval.Figure    `json:"mean"`
-	Weighted bool           `json:"weighted"`
+// TableOf returns a result's table.
+func TableOf(r *analysis.Result) (Table, error) {
+	t := bareTable(r)
+	var err error
+	t.saved, err = r.Record()
+	t.evaluated = r.Report.Record()
+	t.Note = noteOf(r, t.saved.ID())
+	return t, err
 }
 
-// savedBasis holds what it needs of an analysis's besides its figures.
-type savedBasis struct {
-	Pick         analysis.Pick      `json:"pick"`
-	Score        string             `json:"score"`
-	Baseline     analysis.Baseline  `json:"baseline"`
-	Findings     []analysis.Finding `json:"findings"`
-	Confirmatory bool               `json:"confirmatory"`
-}
-
-// readSome reads the fields that a value has from some bodies. One that is no object has none.
-func readSome[T any](bodies ...record.Body) (value T) {
-	for _, body := range bodies {
-		text, _ := body.MarshalJSON() // A body that was stored is valid.
-		_ = json.Unmarshal(text, &value)
-	}
-	return value
-}
-
-// savedFigures reads an analysis's figures, which the first release saved as a bare list.
-func savedFigures[T any](result record.Result) []T {
-	if figures := readSome[struct{ Figures []T }](result.Figures).Figures; figures != nil {
-		return figures
-	}
-	return readSome[[]T](result.Figures)
-}
-
-// LoadTable returns the table of a result in a log.
-func LoadTable(log store.Snapshot, id record.ID) (Table, error) {
-	result, err := store.Load[record.Result](log, id)
-	if err != nil {
-		return Table{}, err
-	}
-	if !slices.Contains(analysis.Methods(), result.Method) || len(result.References) != 1 {
-		return TableOf(result), nil
-	}
-	evaluation, err := store.Load[record.Result](log, result.References[0])
-	return TableOf(evaluation, result), err
-}
-
-// TableOf returns the table of the last result among some records, such as
-// [analysis.Result.Records] gives. An analysis needs its evaluation among them.
-func TableOf(records ...record.Record) Table {
-	var t Table
-	for _, r := range records {
-		if result, isResult := r.(record.Result); isResult {
-			t.result = result
-			if eval.IsEvaluation(result) {
-				t.evaluated = result
-			}
-		}
-	}
-	evaluation := readSome[savedEvaluation](t.evaluated.Parameters, t.evaluated.Figures)
-	basis := readSome[savedBasis](t.result.Parameters, t.result.Figures)
-	sort, _, _ := strings.Cut(t.result.Method, "-v")
-	switch sort {
-	case "evaluation":
-		t.fillEvaluation(evaluation)
-	case "summary":
-		t.fillSummary(basis)
-	case "leaderboard":
-		t.fillLeaderboard(basis)
-	case "comparison":
-		t.fillComparison(basis)
-	case "calibration":
-		t.fillCalibration(basis)
-	case "tournament":
-		t.fillTournament(basis)
-	case "audit":
-		t.fillAudit()
+// bareTable is [TableOf] without the note and the numbers, which need the result's record.
+func bareTable(r *analysis.Result) Table {
+	t := Table{Title: r.Request.String(), splits: r.Splits}
+	switch r.Request.Analysis.(type) {
+	case analysis.SummarySpec:
+		t.fillSummary(r)
+	case analysis.LeaderboardSpec:
+		t.fillLeaderboard(r)
+	case analysis.ComparisonSpec:
+		t.fillComparison(r)
+	case analysis.CalibrationSpec:
+		t.fillCalibration(r)
+	case analysis.TournamentSpec:
+		t.fillTournament(r)
+	case analysis.AuditSpec:
+		t.fillAudit(r)
+	case analysis.TuningSpec:
+		t.fillTuning(r)
 	default:
-		t.fillOther()
+		t.fillEvaluation(r)
 	}
-	if basis.Confirmatory {
+	if r.Confirmatory {
 		t.Title += ", confirmatory"
 	}
-	t.Note = t.note(sort, evaluation, basis)
 	return t
 }
 
-func (t *Table) note(sort string, e savedEvaluation, basis savedBasis) string {
+// TableOfRecord lists the first figures of a result that is no evaluation or analysis, such as one by a method of your own.
+func TableOfRecord(saved record.Result) Table {
+	const most = 200
+	t := Table{Title: "a result of " + saved.Method, Note: "Result " + saved.ID().Short() + ".", saved: saved}
+	numbers := t.Numbers()
+	over := tableOver[Number]{Table: &t, rows: numbers[:min(len(numbers), most)]}
+	over.text("figure", func(n Number) string { return n.Key })
+	over.add("value", true, func(n Number) string { return n.Text })
+	return t
+}
+
+func noteOf(r *analysis.Result, id record.ID) string {
 	var parts []string
 	add := func(isWanted bool, format string, args ...any) {
 		if isWanted {
 			parts = append(parts, fmt.Sprintf(format, args...))
 		}
 	}
-	n, hasRule := e.Counts, e.Rule != "" && sort != "tournament"
-	add(hasRule, "Rule %s; lower is better.", e.Rule)
-	add(e.Rule != "", "The cohort is %v.", e.Cohort)
-	add(hasRule, "Of %s, %d scored, %d unresolved and %d excluded; %d prospective.", plural(n.Candidates, "forecast"), n.Scored, n.Unresolved, n.Excluded, n.Prospective)
-	for _, reason := range slices.Sorted(maps.Keys(e.Waived)) {
-		add(true, "Despite %s, %d were scored.", strings.ReplaceAll(reason, "_", " "), e.Waived[reason])
+	spec, n := r.Report.Spec, r.Report.Counts
+	hasRule := r.Standings == nil
+	add(hasRule, "Rule %s; lower is better.", spec.Rule.Descriptor.Name)
+	add(true, "The cohort is %v.", spec.Cohort)
+	add(hasRule, "Of %s, %d scored, %d unresolved and %d excluded; %d prospective.", words.Plural(n.Candidates, "forecast"), n.Scored, n.Unresolved, n.Excluded, n.Prospective)
+	for _, reason := range slices.Sorted(maps.Keys(r.Report.Waived)) {
+		add(true, "The check for %v was waived on %d.", reason, r.Report.Waived[reason])
 	}
-	add(basis.Baseline != analysis.Uniform, "The baseline is %s.", basis.Baseline)
-	add(e.Late, "Late corrections were accepted.")
-	add(e.Weighted, "Figures are weighted.")
-	add(e.Balance != "", "They are balanced by %s.", e.Balance)
-	for _, f := range basis.Findings {
-		add(true, "Finding: %s.", strings.ReplaceAll(string(f.Code), "_", " "))
+	clauses := choicesOf(r)
+	if _, unscored := scoredPlaces(r); unscored != nil {
+		clauses = append(clauses, unscoredNote(unscored))
 	}
-	add(basis.Confirmatory, "Confirmatory.")
-	add(!basis.Confirmatory && sort == "comparison", "Exploratory.")
-	add(true, "Result %s.", t.result.ID().Short())
+	for _, choice := range clauses {
+		add(true, "%s%s.", strings.ToUpper(choice[:1]), choice[1:])
+	}
+	for _, f := range r.Findings {
+		add(true, "Finding: %s.", f.Clause())
+	}
+	add(r.Confirmatory, "Confirmatory.")
+	add(!r.Confirmatory && r.Comparisons != nil, "Exploratory.")
+	add(true, "Result %s.", id.Short())
 	return strings.Join(parts, " ")
 }
 
 // A tableOver adds columns with a cell for each of some rows.
 type tableOver[T any] struct {
 	*Table
-	rows []T
+	rows  []T
+	split func(T) map[string]string // nil if the rows have no splits
 }
 
-func (t tableOver[T]) add(header string, isNumber bool, cell func(T) string) {
-	c := tableColumn{header: header, isNumber: isNumber}
-	for _, row := range t.rows {
-		c.cells = append(c.cells, cell(row))
+// over begins a table that has a row for each saved figure, with a column for each split.
+func over[T any](t *Table, rows []T, split func(T) map[string]string) tableOver[T] {
+	o := tableOver[T]{t, rows, split}
+	for _, name := range t.splits {
+		o.text(name, func(row T) string { return split(row)[name] })
 	}
-	t.columns = append(t.columns, c)
+	for _, row := range rows {
+		t.targets = append(t.targets, o.target(row))
+	}
+	return o
+}
+
+func (t tableOver[T]) target(row T) string {
+	if t.split == nil {
+		return ""
+	}
+	return t.split(row)[rowset.TargetTag]
+}
+
+func (t tableOver[T]) cells(of func(T) string) []string {
+	cells := make([]string, len(t.rows))
+	for i, row := range t.rows {
+		cells[i] = of(row)
+	}
+	return cells
+}
+
+func (t tableOver[T]) add(header string, isNumber bool, of func(T) string) {
+	t.columns = append(t.columns, tableColumn{header: header, cells: t.cells(of), isNumber: isNumber})
 }
 
 func (t tableOver[T]) text(header string, of func(T) string) { t.add(header, false, of) }
 
 func (t tableOver[T]) count(header string, of func(T) int) {
-	t.add(header, true, func(row T) string { return fmt.Sprint(of(row)) })
+	t.add(header, true, func(row T) string { return strconv.Itoa(of(row)) })
+}
+
+// countIfAny leaves out a column of zeros.
+func (t tableOver[T]) countIfAny(header string, of func(T) int) {
+	if slices.ContainsFunc(t.rows, func(row T) bool { return of(row) != 0 }) {
+		t.count(header, of)
+	}
+}
+
+// fixed is [tableOver.figure] for a share or a rank, whose decimals do not depend on the target.
+func (t tableOver[T]) fixed(header string, d decimals, of func(T) eval.Figure) {
+	t.figure(header, func(T) decimals { return d }, of)
 }
 
 // figure leaves out a column in which no row has one.
-func (t tableOver[T]) figure(header string, d Decimals, of func(T) eval.Figure) {
+func (t tableOver[T]) figure(header string, digits func(T) decimals, of func(T) eval.Figure) {
 	if slices.ContainsFunc(t.rows, func(row T) bool { return of(row).Defined }) {
-		t.add(header, true, func(row T) string { return d.Figure(of(row)) })
+		t.add(header, true, func(row T) string { return digits(row).figure(of(row)) })
 	}
 }
 
-// estimate adds the main figure with its interval, in as many digits as that supports.
-func (t tableOver[T]) estimate(header string, name func(T) string, of func(T) (eval.Figure, analysis.Interval)) {
-	t.decimals = DecimalsOf(t.rows, of)
-	t.add(header, true, func(row T) string { f, _ := of(row); return t.decimals.Figure(f) })
-	for end, header := range []string{"95% low", "95% high"} {
-		t.figure(header, t.decimals, func(row T) eval.Figure { _, i := of(row); return i[end] })
+// digitsOf gives each target the decimals that its estimates support. The saved figures with the given keys get the same.
+func (t tableOver[T]) digitsOf(of func(T) estimate, keys ...string) func(T) decimals {
+	estimates, digits := map[string][]estimate{}, map[string]decimals{}
+	for _, row := range t.rows {
+		estimates[t.target(row)] = append(estimates[t.target(row)], of(row))
+	}
+	for target, own := range estimates {
+		digits[target] = decimalsOf(own...)
+	}
+	if t.digits == nil {
+		t.digits = map[string]map[string]decimals{}
+	}
+	for _, key := range keys {
+		t.digits[key] = digits
+	}
+	return func(row T) decimals { return digits[t.target(row)] }
+}
+
+// estimate adds the main figure with its interval, and returns their digits.
+func (t tableOver[T]) estimate(header string, name func(T) string, of func(T) estimate, keys ...string) func(T) decimals {
+	digits := t.digitsOf(of, keys...)
+	t.add(header, true, func(row T) string { return digits(row).figure(of(row).Figure) })
+	if slices.ContainsFunc(t.rows, func(row T) bool { return of(row).interval[0].Defined }) {
+		end := func(i int) []string {
+			return t.cells(func(row T) string { return digits(row).figure(of(row).interval[i]) })
+		}
+		t.columns = append(t.columns, tableColumn{header: "95% interval", cells: end(0), highs: end(1), isNumber: true})
 	}
 	for _, row := range t.rows {
-		f, i := of(row)
-		t.drawn = append(t.drawn, estimateLine{name(row), header, f, i})
+		target := t.target(row)
+		t.drawn = append(t.drawn, estimateLine{withoutTarget(name(row), target), target, header, of(row)})
 	}
+	return digits
 }
 
-func (t *Table) fillOther() {
-	const most = 200
-	t.Title = "a result of " + t.result.Method
-	numbers := t.Numbers()
-	over := tableOver[Number]{t, numbers[:min(len(numbers), most)]}
-	over.text("figure", func(n Number) string { return n.Key })
-	over.add("value", true, func(n Number) string { return n.Text })
-}
-
-func (t *Table) fillEvaluation(e savedEvaluation) {
-	t.Title = fmt.Sprintf("evaluation by %s, %s scored", e.Rule, plural(e.Counts.Scored, "forecast"))
-	over := tableOver[savedEvaluation]{t, []savedEvaluation{e}}
-	over.count("scored", func(e savedEvaluation) int { return e.Counts.Scored })
-	over.count("unresolved", func(e savedEvaluation) int { return e.Counts.Unresolved })
-	over.count("excluded", func(e savedEvaluation) int { return e.Counts.Excluded })
-	t.decimals = decimalsFor(cmp.Or(e.Mean.Value, 1), 4)
-	over.figure("mean loss of all scored rows", t.decimals, func(e savedEvaluation) eval.Figure { return e.Mean })
+// An estimateLine is a table's main figure on one row.
+type estimateLine struct {
+	name, target, header string
+	estimate
 }

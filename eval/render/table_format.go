@@ -1,14 +1,18 @@
 package render
 
 import (
+	"bytes"
 	"encoding/csv"
 	"fmt"
 	"io"
+	"iter"
+	"maps"
+	"path"
+	"slices"
 	"strings"
-	"unicode"
 	"unicode/utf8"
 
-	"golang.org/x/text/unicode/norm"
+	"github.com/scorebook/scorebook/internal/words"
 )
 
 // A TableFormat is a way to write a table.
@@ -35,7 +39,7 @@ func (t Table) Write(w io.Writer, format TableFormat) (err error) {
 	case CSVTable:
 		err = csv.NewWriter(w).WriteAll(t.csv())
 	case TextTable:
-		for _, line := range t.padded(oneLine, nil) {
+		for _, line := range t.padded(words.OneLine, nil) {
 			_, err = fmt.Fprintln(w, strings.TrimRight(strings.Join(line, "  "), " "))
 		}
 	default:
@@ -44,7 +48,7 @@ func (t Table) Write(w io.Writer, format TableFormat) (err error) {
 	return err
 }
 
-// lines returns the header and then the rows. A nil number leaves numbers as they are.
+// lines returns the header and then the rows, with each interval in one cell. A nil number leaves numbers as they are.
 func (t Table) lines(text, number func(string) string) (lines [][]string) {
 	for _, c := range t.columns {
 		if lines == nil {
@@ -52,6 +56,9 @@ func (t Table) lines(text, number func(string) string) (lines [][]string) {
 		}
 		lines[0] = append(lines[0], text(c.header))
 		for i, cell := range c.cells {
+			if c.highs != nil && cell != "n/a" {
+				cell = fmt.Sprintf("[%s, %s]", cell, c.highs[i])
+			}
 			if !c.isNumber {
 				cell = text(cell)
 			} else if number != nil {
@@ -63,7 +70,7 @@ func (t Table) lines(text, number func(string) string) (lines [][]string) {
 	return lines
 }
 
-// padded is lines with text to the left and numbers to the right. A column's
+// padded is lines with text to the left and numbers to the right. A target's
 // numbers have the same decimals, so their points are then aligned.
 func (t Table) padded(text, number func(string) string) [][]string {
 	const widest = 60 // One long name does not widen every line.
@@ -83,16 +90,17 @@ func (t Table) padded(text, number func(string) string) [][]string {
 	return lines
 }
 
-func oneLine(text string) string {
-	return strings.Map(func(r rune) rune {
-		if unicode.IsGraphic(r) {
-			return r
-		}
-		return ' '
-	}, text)
-}
-
+// csv gives each end of an interval a column.
 func (t Table) csv() [][]string {
+	whole := t.columns
+	t.columns = nil
+	for _, c := range whole {
+		if c.highs != nil {
+			t.columns = append(t.columns, tableColumn{header: "95% low", cells: c.cells, isNumber: true})
+			c = tableColumn{header: "95% high", cells: c.highs, isNumber: true}
+		}
+		t.columns = append(t.columns, c)
+	}
 	lines := t.lines(inert, nil)
 	for i := range lines {
 		lines[i] = append(lines[i], map[int]string{0: "note", 1: t.Note}[i])
@@ -100,25 +108,9 @@ func (t Table) csv() [][]string {
 	return lines
 }
 
-// MarkdownText escapes a text so that Markdown shows it as it is, on one line.
-func MarkdownText(text string) string {
-	var b strings.Builder
-	for _, r := range oneLine(text) {
-		switch {
-		case strings.ContainsRune("<>&", r):
-			fmt.Fprintf(&b, "&#%d;", r)
-		case strings.ContainsRune("\\`*_[]|~$#!@", r):
-			b.WriteString(`\` + string(r))
-		default:
-			b.WriteRune(r)
-		}
-	}
-	return b.String()
-}
-
 func (t Table) markdown() string {
 	var b strings.Builder
-	for i, line := range t.padded(MarkdownText, nil) {
+	for i, line := range t.padded(words.Markdown, nil) {
 		fmt.Fprintf(&b, "| %s |\n", strings.Join(line, " | "))
 		if i > 0 {
 			continue
@@ -128,7 +120,10 @@ func (t Table) markdown() string {
 		}
 		b.WriteString("|\n")
 	}
-	return b.String() + "\n" + MarkdownText(t.Note) + "\n"
+	if t.Note != "" {
+		fmt.Fprintf(&b, "\n%s\n", words.Markdown(t.Note))
+	}
+	return b.String()
 }
 
 func (t Table) latex() string {
@@ -138,40 +133,47 @@ func (t Table) latex() string {
 		b.WriteString(map[bool]string{true: "r", false: "l"}[c.isNumber])
 	}
 	b.WriteString("}\n\\toprule\n")
-	for i, line := range t.padded(latexText, LaTeXNumber) {
+	for i, line := range t.padded(words.LaTeX, words.LaTeXNumber) {
 		fmt.Fprintf(&b, "%s \\\\\n", strings.Join(line, " & "))
 		if i == 0 {
 			b.WriteString("\\midrule\n")
 		}
 	}
-	fmt.Fprintf(&b, "\\bottomrule\n\\end{tabular}\n\\par\\smallskip{\\footnotesize %s\\par}\n", latexText(t.Note))
+	fmt.Fprintf(&b, "\\bottomrule\n\\end{tabular}\n\\par\\smallskip{\\footnotesize %s\\par}\n", words.LaTeX(t.Note))
 	return b.String()
 }
 
-var latexSigns = strings.NewReplacer("-", `\ensuremath{-}`, "<", `\ensuremath{<}`, "Infinity", `\ensuremath{\infty}`)
+func (t Table) isEmpty() bool { return len(t.columns) == 0 || len(t.columns[0].cells) == 0 }
 
-// LaTeXNumber writes the text of a [Number] for LaTeX, inside mathematics or out.
-func LaTeXNumber(text string) string { return latexSigns.Replace(text) }
+// inert stops a spreadsheet from running text as a formula. Text that looks as if
+// it had been through here gets an apostrophe too, so that it can be undone.
+func inert(text string) string {
+	if strings.IndexAny(strings.TrimLeft(text, " \n'"), "=+-@\t\r") == 0 {
+		return "'" + text
+	}
+	return text
+}
 
-// After a line's end, LaTeX would take a bracket or a star as an argument. Hyphens would join into dashes.
-var latexSpecials = strings.NewReplacer(
-	`\`, `\textbackslash{}`, `{`, `\{`, `}`, `\}`, `$`, `\$`, `&`, `\&`, `#`, `\#`, `%`, `\%`, `_`, `\_`,
-	`^`, `\textasciicircum{}`, `~`, `\textasciitilde{}`, `<`, `\textless{}`, `>`, `\textgreater{}`, `|`, `\textbar{}`,
-	`[`, `{[}`, `]`, `{]}`, `*`, `{*}`, "`", `\textasciigrave{}`, `"`, `\texttt{\char34}`, `--`, `-{}-{}`,
-)
-
-// latexText gives pdfLaTeX the code of a character that it would stop at. Engines that know Unicode get the character.
-func latexText(text string) string {
-	const accents = "\u0300\u0301\u0302\u0303\u0308\u030a\u030c\u0327"
-	var b strings.Builder
-	for _, r := range latexSpecials.Replace(norm.NFC.String(oneLine(text))) {
-		parts := []rune(norm.NFD.String(string(r)))
-		isAccented := r < 0x180 && len(parts) == 2 && strings.ContainsRune(accents, parts[1])
-		if r <= unicode.MaxASCII || isAccented || strings.ContainsRune("ßæÆøØłŁœŒ", r) {
-			b.WriteRune(r)
-		} else {
-			fmt.Fprintf(&b, `\ifdefined\Umathcode %c\else{[}%U{]}\fi{}`, r, r)
+// Files yields the table's files in a published folder, each with its path, for the result that has the given name.
+func (t Table) Files(name string) iter.Seq2[string, []byte] {
+	return func(yield func(string, []byte) bool) {
+		for _, extension := range slices.Sorted(maps.Keys(tableExtensions)) {
+			var content bytes.Buffer
+			_ = t.Write(&content, tableExtensions[extension]) // A buffer takes anything, and the format is one of ours.
+			if !yield(tablesFolder+name+extension, content.Bytes()) {
+				return
+			}
 		}
 	}
-	return b.String()
+}
+
+const tablesFolder = "tables/"
+
+var tableExtensions = map[string]TableFormat{".tex": LaTeXTable, ".md": MarkdownTable, ".csv": CSVTable}
+
+// IsTableFile reports whether a reader would take a path in a published folder for one of [Table.Files].
+func IsTableFile(name string) bool {
+	name = strings.ToLower(name)
+	isHidden := strings.HasPrefix(path.Base(name), ".") // macOS leaves such a file beside each other one.
+	return strings.HasPrefix(name, tablesFolder) && tableExtensions[path.Ext(name)] != "" && !isHidden
 }

@@ -46,10 +46,15 @@ func storableText(text string) string {
 
 // fault returns what the attempt's error says to do next.
 func (a *attempt) fault() *CallError {
-	if fault, ok := errors.AsType[*CallError](a.err); ok && !a.interrupted {
-		return fault
+	given, ok := errors.AsType[*CallError](a.err)
+	if !ok || a.interrupted {
+		return new(CallError)
 	}
-	return new(CallError)
+	fault := *given
+	if fault.Temporary && fault.RetryAfter > maxWait { // Every other cell would be told to wait too, so the run stops.
+		fault.Refused = true
+	}
+	return &fault
 }
 
 func (a *attempt) result() resultBody {
@@ -58,7 +63,7 @@ func (a *attempt) result() resultBody {
 		Status: fault.Status, Interrupted: a.interrupted, Refused: fault.Refused, RetryAfter: min(fault.RetryAfter, 2*maxWait),
 		Fallback: storableText(answer.Fallback), Rationale: storableText(answer.Rationale), Latency: a.latency,
 		Cost: answer.knownCost(), CostComputed: answer.CostComputed,
-		CostKnown: answer.Cost != nil || (fault.Refused && len(answer.Replies) <= 1), // A call that is turned away is free.
+		CostKnown: answer.Cost != nil || (fault.Refused && len(answer.Replies) <= 1), // A provider does not charge for a call that it refuses.
 	}
 	if a.err != nil {
 		result.Error = cmp.Or(storableText(a.err.Error()), "the forecaster failed, and did not say why")
@@ -66,8 +71,8 @@ func (a *attempt) result() resultBody {
 	return result
 }
 
-// record stages the result of a job's attempt, applies the stop rules, and
-// closes the cell unless it is to be tried again.
+// record adds the result of a job's attempt to the batch, and applies the stop rules.
+// It closes the cell unless that is to be tried again.
 func (r *runner) record(b *store.Batch, j *job) error {
 	a := j.ended
 	result, fault := a.result(), a.fault()
@@ -86,11 +91,16 @@ func (r *runner) record(b *store.Batch, j *job) error {
 	j.ended = nil
 	j.allowance.close(j.charged() - before)
 	r.learnCosts(j.history)
-	if !a.interrupted {
-		r.applyStopRules(j, a)
+	if fault.isLimit() && fault.RetryAfter <= maxWait && j.waits < limitWaits {
+		j.waits++
+		j.due = r.afterBackoff(j.waits, fault.RetryAfter)
+		return nil
 	}
-	mayRetry := a.interrupted || (fault.Temporary && fault.RetryAfter <= maxWait)
-	if fault.Refused || (mayRetry && j.attempts() <= r.Protocol.Limits.Retries) {
+	isRetried := fault.Refused || ((a.interrupted || fault.Temporary) && j.attempts() <= r.Protocol.Limits.Retries)
+	if !a.interrupted {
+		r.applyStopRules(j, a, isRetried)
+	}
+	if isRetried {
 		j.due = r.retryTime(j.history)
 		return nil
 	}
@@ -112,31 +122,16 @@ func (r *runner) retryTime(h *history) time.Time {
 	if last.Interrupted || last.Refused {
 		return time.Time{}
 	}
-	backoff := min(r.Protocol.Limits.Backoff<<(h.attempts()-1), maxWait)
-	return time.Now().Add(max(backoff, last.RetryAfter))
+	return r.afterBackoff(h.attempts(), last.RetryAfter)
 }
 
-func (r *runner) applyStopRules(j *job, a *attempt) {
-	_, index := r.place(j.cell)
-	arm, name, fault := &r.arms[index], r.Protocol.Arms[index].Name, a.fault()
-	arm.transportErrors++
-	if !fault.Transport {
-		arm.transportErrors = 0
-	}
-	spent, isOverBudget := errors.AsType[overBudget](a.err)
-	switch {
-	case r.stop != nil:
-	case isOverBudget:
-		r.stop = spent.error
-	case fault.Refused:
-		r.stop = fmt.Errorf("arm %s was refused: %w; no cell is used up, so mend the key, the account or the server, and run again", name, fault)
-	case arm.transportErrors >= r.Protocol.Limits.TransportErrors:
-		r.stop = fmt.Errorf("transport errors: arm %s had %d in a row, the last being %w", name, arm.transportErrors, fault)
-	}
-	r.paused = r.paused || fault.Refused
+// afterBackoff returns the time at which the n-th wait ends.
+func (r *runner) afterBackoff(n int, atLeast time.Duration) time.Time {
+	backoff := min(r.Protocol.Limits.Backoff<<(n-1), maxWait)
+	return time.Now().Add(max(backoff, atLeast))
 }
 
-// close stages a cell's one forecast: the answer, or else the last error.
+// close ends a cell with its one forecast, which holds the answer or else the last error.
 func (r *runner) close(b *store.Batch, j *job, answer Answer) error {
 	f, last := r.forecast(j, answer, b.Recorded()), j.results[len(j.results)-1]
 	end := noteBody{State: Issued, Note: last.Fallback}
@@ -153,6 +148,7 @@ func (r *runner) close(b *store.Batch, j *job, answer Answer) error {
 	return r.seal(b, j, end, receipt.ID)
 }
 
+// seal records that a cell will have no more attempts.
 func (r *runner) seal(b *store.Batch, j *job, end noteBody, references ...record.ID) error {
 	j.end = end
 	r.done++

@@ -10,7 +10,7 @@ import (
 	"time"
 )
 
-// nanos are billionths of a dollar, in which ten dimes make exactly one.
+// nanos are billionths of a dollar. Sums of them are exact, unlike sums of floats.
 type nanos int64
 
 func inNanos(dollars float64) nanos { return nanos(math.Round(dollars * 1e9)) }
@@ -21,8 +21,8 @@ type budget struct {
 	limit nanos
 
 	mu          sync.Mutex
-	charged     nanos   // with what attempts in flight hold
-	dearestCall []nanos // by arm
+	charged     nanos   // includes what is set aside for the attempts under way
+	dearestCall []nanos // for each arm, the most that one call has cost
 }
 
 // An overBudget error stops a run as a refusal does.
@@ -63,7 +63,7 @@ type allowance struct {
 	arm     int
 	reserve nanos // what was held when the attempt began
 	extra   nanos // what has been held since
-	used    nanos // by the calls that have ended, and expected of those that have not
+	used    nanos // the cost of the calls that have ended, plus the expected cost of the others
 	closed  bool
 
 	firstPaid chan struct{} // closed once the attempt's first call has ended
@@ -74,8 +74,8 @@ type allowanceKey struct{}
 // Afford asks the study's budget whether a forecaster may make one more paid call.
 // If it may, the forecaster must call paid, once, with an answer that holds what
 // that call cost. If not, it should return the error: the run then stops, and the
-// cell is not used up. A forecaster that makes one call an attempt need not ask.
-// Outside a study every call is afforded.
+// cell is not used up. A forecaster that makes only one call in an attempt need not ask.
+// Outside a study, every call is allowed.
 func Afford(ctx context.Context) (paid func(Answer), err error) {
 	a, inStudy := ctx.Value(allowanceKey{}).(*allowance)
 	if !inStudy {
@@ -93,8 +93,9 @@ func Afford(ctx context.Context) (paid func(Answer), err error) {
 	}, nil
 }
 
-// awaitPrice lets an attempt's first call go alone while nothing says what the arm's
-// calls cost, for up to a quarter of the time that is left. Call ended once the call has.
+// awaitPrice makes an attempt's later calls wait for its first, if the cost of the arm's calls is
+// still unknown. They wait for at most a quarter of the time that is left.
+// The caller must call ended once its own call has ended.
 func (a *allowance) awaitPrice(ctx context.Context) (ended func()) {
 	a.mu.Lock()
 	first, isPriced := a.firstPaid, a.dearestCall[a.arm] > 0
@@ -114,7 +115,7 @@ func (a *allowance) awaitPrice(ctx context.Context) (ended func()) {
 	return func() {}
 }
 
-// begin expects a call to cost as much as the arm's dearest, and holds what the reserve does not cover.
+// begin expects a call to cost as much as the arm's most expensive so far. It sets aside whatever the reserve does not cover.
 func (a *allowance) begin() (expected nanos, err error) {
 	a.mu.Lock()
 	defer a.mu.Unlock()
@@ -143,7 +144,8 @@ func (a *allowance) end(expected, cost nanos) {
 	}
 }
 
-// close replaces what the attempt has held beyond its reserve with the change that its result makes.
+// close settles the attempt with the budget. Change is its real charge less its reserve.
+// Whatever was set aside beyond the reserve is given back.
 func (a *allowance) close(change nanos) {
 	a.mu.Lock()
 	defer a.mu.Unlock()

@@ -3,6 +3,7 @@ package study_test
 import (
 	"context"
 	"errors"
+	"slices"
 	"sync"
 	"sync/atomic"
 	"testing"
@@ -60,4 +61,16 @@ func TestStatusCountsForeignRows(t *testing.T) {
 	must(study.Run(t.Context(), book, "s", steady.build))
 	must(book.Append(t.Context(), record.Forecast{Question: question(0).ID(), Forecaster: "a", Run: "s", Sample: "x", Output: record.Probability(1)}))
 	same(t, must(study.ReadStatus(t.Context(), book.Snapshot(), "s", nil)).Foreign, 1)
+}
+
+// A harness may have paid for its first calls, at a cost that nobody reported, before one is refused.
+func TestARefusalIsFreeOnlyIfItWasTheFirstCall(t *testing.T) {
+	for replies, charged := range []float64{0, 0, 0.1} {
+		status, err := study.Run(t.Context(), registered(t, 1, protocol("a")), "s", script(func(context.Context, study.Task) (study.Answer, error) {
+			answer := study.Answer{Replies: slices.Repeat([]record.Evidence{{Content: []byte("a reply")}}, replies)}
+			return answer, &study.CallError{Status: 402, Refused: true}
+		}).build)
+		wantError(t, err, "was refused")
+		same(t, status.Charged, charged)
+	}
 }

@@ -5,7 +5,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"iter"
 	"slices"
 
 	"github.com/scorebook/scorebook/store"
@@ -38,8 +37,8 @@ var ErrCheck = errors.New("the check failed")
 const harnessCalls = 4
 
 // Check tries a protocol before it is registered. It selects the questions as
-// [Register] would, and puts one of middling length to each arm, with one call for each
-// model. It writes nothing, and shows no answer, so that none can shape the protocol.
+// [Register] would, and puts one of median length to each arm, with one call for each
+// model. It writes nothing. It shows no answer, so that no answer can influence the protocol.
 // If books is nil, it makes up a question. If an arm fails, the error is [ErrCheck],
 // and the trial is returned all the same.
 func Check(ctx context.Context, books store.Lender, p Protocol, build Builder) (Trial, error) {
@@ -52,7 +51,7 @@ func Check(ctx context.Context, books store.Lender, p Protocol, build Builder) (
 	if books != nil {
 		err := books.Borrow(func(book *store.Book) error {
 			return book.Rehearse(ctx, func(b *store.Batch) (err error) {
-				task, trial.Questions, err = middlingTask(ctx, b, p)
+				task, trial.Questions, err = medianTask(ctx, b, p)
 				return err
 			})
 		})
@@ -73,8 +72,8 @@ func Check(ctx context.Context, books store.Lender, p Protocol, build Builder) (
 	return trial, cmp.Or(ctx.Err(), failure)
 }
 
-// middlingTask returns the selected question whose wording and evidence are of median length, and how many there are.
-func middlingTask(ctx context.Context, b *store.Batch, p Protocol) (Task, int, error) {
+// medianTask returns the selected question whose wording and evidence are of median length, and how many there are.
+func medianTask(ctx context.Context, b *store.Batch, p Protocol) (Task, int, error) {
 	selected, err := selectQuestions(ctx, b, p)
 	if err != nil {
 		return Task{}, 0, err
@@ -97,9 +96,22 @@ func middlingTask(ctx context.Context, b *store.Batch, p Protocol) (Task, int, e
 	return tasks[len(tasks)/2], len(tasks), nil
 }
 
+// tryArm makes one call to each of an arm's models. A harness is asked directly, and its cost is multiplied up.
 func tryArm(ctx context.Context, arm Arm, task Task, limits Limits, build Builder) (ArmTrial, error) {
 	result, total, known := ArmTrial{Arm: arm.Name}, 0.0, true
-	for part, calls := range arm.parts() {
+	parts := []Arm{arm}
+	if len(arm.Ensemble) > 0 {
+		parts = nil
+		for _, m := range arm.Ensemble {
+			parts = append(parts, Arm{Name: arm.Name, Model: &m})
+		}
+	}
+	for _, part := range parts {
+		calls := 1
+		if part.Model != nil && part.Model.Harness {
+			part.Model = new(*part.Model)
+			part.Model.Harness, calls = false, harnessCalls
+		}
 		f, err := part.forecaster(build)
 		if err != nil {
 			return result, err
@@ -121,28 +133,6 @@ func tryArm(ctx context.Context, arm Arm, task Task, limits Limits, build Builde
 		result.CellCost = &total
 	}
 	return result, nil
-}
-
-// parts yields the arm as arms of one call each, with how many such calls a cell makes.
-func (a Arm) parts() iter.Seq2[Arm, int] {
-	models := a.Ensemble
-	if a.Model != nil {
-		models = []Model{*a.Model}
-	}
-	return func(yield func(Arm, int) bool) {
-		if len(models) == 0 {
-			yield(a, 1)
-		}
-		for _, m := range models {
-			calls := 1
-			if m.Harness {
-				m.Harness, calls = false, harnessCalls
-			}
-			if !yield(Arm{Name: a.Name, Model: &m}, calls) {
-				return
-			}
-		}
-	}
 }
 
 func (t *Trial) estimate(limits Limits) {

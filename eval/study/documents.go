@@ -22,7 +22,7 @@ const (
 	cellType     = "study-cell-v1"     // name#cell, when no more attempts will be made
 )
 
-// A plan is what the author of a study chose.
+// A plan is what the author of a study chose. The questions that it selected are in planBody.
 type plan struct {
 	Protocol Protocol               `json:"protocol"`
 	Evidence map[string][]record.ID `json:"evidence,omitempty"` // by question
@@ -33,7 +33,7 @@ type planBody struct {
 	Questions []pin `json:"questions"`
 }
 
-// A pin fixes a question: the record that forecasts name, and the one whose wording is shown.
+// A pin fixes a question for a study. Forecasts refer to Meaning, and the arms see the wording of Version.
 type pin struct {
 	Key     string    `json:"key"`
 	Meaning record.ID `json:"id"`
@@ -76,7 +76,7 @@ func addDocument[T any](b *store.Batch, kind, key string, value T, references ..
 	return err
 }
 
-// original returns a document as it was first appended: no correction changes a study.
+// original returns a document as it was first appended, since no correction may change a study.
 func original(log store.Snapshot, kind, key string) (d record.Document, id record.ID, err error) {
 	state, err := log.Current(record.SlotOf(record.Document{Type: kind, Key: key}))
 	if err != nil || state.Value == nil {

@@ -9,28 +9,17 @@ import (
 	"github.com/scorebook/scorebook/eval/internal/strict"
 )
 
-const maxFile = 8 << 20
-
-// ReadProtocol reads and checks a protocol file, which is YAML, with the files
-// of evidence that it names in its folder or below. An error gives the file,
-// the line and the field.
+// ReadProtocol reads and checks a protocol file, which is YAML. It also reads the files
+// of evidence that the protocol names, which must be in its folder or below.
+// An error gives the file, the line and the field.
 func ReadProtocol(path string) (Protocol, error) {
-	var p Protocol
-	text, err := strict.ReadFile(os.Open, path, maxFile)
-	if err != nil {
-		return p, err
-	}
-	lines, faults := strict.Decode(text, &p)
-	if len(faults) > 0 {
-		return Protocol{}, faults[0].In(path)
-	}
-	if err = p.readEvidence(filepath.Dir(path)); err == nil {
-		_, err = p.normal()
-	}
-	if fault, ok := errors.AsType[*fieldError](err); ok {
-		return Protocol{}, strict.Fault{Line: lines.Of(fault.field), Field: fault.field, Problem: fault.problem}.In(path)
-	}
-	return p, err
+	return strict.Load(path, func(p *Protocol) error {
+		if err := p.readEvidence(filepath.Dir(path)); err != nil {
+			return err
+		}
+		_, err := p.normal()
+		return err
+	})
 }
 
 func (p *Protocol) readEvidence(dir string) error {
@@ -41,10 +30,10 @@ func (p *Protocol) readEvidence(dir string) error {
 		}
 		text, err := strict.ReadFile(open, e.File, maxEvidence)
 		if e.Text != "" {
-			err = errors.New("cannot go with text")
+			err = errors.New("give either file or text, and not both")
 		}
 		if err != nil {
-			return &fieldError{fmt.Sprintf("evidence[%d].file", i), err.Error()}
+			return &strict.Fault{Field: fmt.Sprintf("evidence[%d].file", i), Problem: err.Error()}
 		}
 		p.Evidence[i].Text = string(text)
 	}

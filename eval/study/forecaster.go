@@ -12,9 +12,9 @@ import (
 	"github.com/scorebook/scorebook/store/record"
 )
 
-// A Forecaster answers tasks, several at once. With an error it should still
-// return the cost and the replies that it has. What it returns is kept for
-// ever, so it must hold no secret.
+// A Forecaster answers tasks. It is called from several goroutines at once. Even with
+// an error, it should return the cost and the replies that it has. The log keeps
+// what it returns for ever, so that must hold no secret.
 type Forecaster interface {
 	Forecast(ctx context.Context, task Task) (Answer, error)
 }
@@ -28,10 +28,10 @@ type Task struct {
 	Question record.Question // binary or categorical; of its tags, only "category"
 	Evidence []record.Evidence
 	Cutoff   record.Time
-	// Historical says that the answer may be public: look nothing up.
+	// Historical says that the answer may be public already, so the arm must look nothing up.
 	Historical bool
 	// MayOverlap says that several of the labels, or none, may come true, so a
-	// distribution need not sum to 1. A grader's events are so.
+	// distribution need not sum to 1. Prophet Arena's questions are like that.
 	MayOverlap bool
 }
 
@@ -56,7 +56,7 @@ type Answer struct {
 	Output    record.Output // a Probability, a Distribution or an Abstention
 	Raw       record.Output // before calibration
 	Rationale string
-	// Fallback, if not empty, is why Output is a default and not an opinion.
+	// Fallback, if not empty, says that Output is only a default answer, and why.
 	Fallback string
 	// Searched says that it may have used information newer than the cutoff.
 	Searched bool
@@ -64,7 +64,7 @@ type Answer struct {
 	Cost         *float64          // in US dollars; nil is unknown, not free
 	CostFloor    float64           // if Cost is nil, the part that is known
 	CostComputed bool              // whether some of it comes from a price, and not from the provider
-	Replies      []record.Evidence // as they came, less any secret
+	Replies      []record.Evidence // as they came, with any secret removed
 	Tags         record.Tags
 }
 
@@ -78,6 +78,7 @@ type CallError struct {
 	Transport  bool          // no whole reply came; enough of these stop the run
 	// Refused says that the account or the settings are at fault, as with a bad key,
 	// no credit or an unknown model. The run stops, and the cell is not used up.
+	// If it is Temporary too, as with a rate limit, the runner first waits a few times.
 	Refused bool
 }
 

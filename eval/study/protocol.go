@@ -1,14 +1,19 @@
-// Package study runs forecasters over questions, under a protocol that is in
-// the log before any of them is called.
+// Package study puts the same questions to several forecasters, under a protocol
+// that goes into the log before any of them is called.
 //
-// Describe the study in a [Protocol], or read one with [ReadProtocol]; then
-// [Register] it, [Run] it, and read the result with package analysis, taking
-// the cohort whose run is the study's name. Every arm gets the same question,
-// evidence and cutoff, and never an outcome. Every attempt is written down
-// before it is made, so a crash can neither hide one nor redo a finished cell.
+// As in a clinical trial, each forecaster is an arm. One arm's work on one question
+// is a cell, and one try at a cell is an attempt.
 //
-// The runner controls what an arm is given, not what it knows: a historical
-// study takes the training cutoffs on trust. doc/studies.md is the manual.
+// Describe the study in a [Protocol], or read one with [ReadProtocol]. Then [Register]
+// it and [Run] it. Each forecast has the study's name as its run, so package analysis
+// can select the study's forecasts by that.
+//
+// Every arm gets the same question, evidence and cutoff, and never an outcome. Every
+// attempt is written to the log before it is made. A crash can therefore neither hide
+// an attempt nor repeat a finished cell.
+//
+// The runner controls what an arm is given, but not what it already knows. A historical
+// study takes the arms' training cutoffs on trust. doc/studies.md is the manual.
 package study
 
 import (
@@ -17,13 +22,13 @@ import (
 	"github.com/scorebook/scorebook/store/record"
 )
 
-// A Protocol says all that a study will do. Its JSON names are those of the
-// protocol file, where durations are spelled like 30s and lack the "_ns".
+// A Protocol says everything that a study will do. The protocol file uses the same names as
+// the JSON form, except that a duration's name has no "_ns", and its value is written like 30s.
 type Protocol struct {
 	Name string `json:"name"` // also the run of its forecasts
 	Mode Mode   `json:"mode"`
 	// Cutoff is the time of the newest information that the arms are given. In
-	// a prospective study the default is when it was registered.
+	// a prospective study, the default is the time of registration.
 	Cutoff record.Time `json:"cutoff,omitzero"`
 	// IssuedAt is a historical study's simulated issue time. The default is Cutoff.
 	IssuedAt  record.Time `json:"issued_at,omitzero"`
@@ -75,7 +80,7 @@ type Arm struct {
 	Model    *Model    `json:"model,omitempty"`
 	Ensemble []Model   `json:"ensemble,omitempty"`
 	Endpoint *Endpoint `json:"endpoint,omitempty"`
-	Constant *float64  `json:"constant,omitempty"` // a probability of yes; it abstains on labels
+	Constant *float64  `json:"constant,omitempty"` // a probability of yes; it abstains on categorical questions
 	Uniform  bool      `json:"uniform,omitzero"`
 	// Custom holds the settings of a forecaster that your own [Builder] makes,
 	// such as its version.
@@ -98,7 +103,7 @@ type Model struct {
 	Search bool   `json:"search,omitzero"`   // OpenRouter's web search; a historical study turns it off
 	// Harness asks in four steps: queries, a case for, a case against, a judge.
 	Harness bool `json:"harness,omitzero"`
-	// Dialect is needed only for a proxy, since by default the URL's host tells it.
+	// Dialect is needed only for a proxy. By default it follows from the URL's host.
 	Dialect Dialect `json:"dialect,omitempty"`
 	// Price is for a provider that reports tokens and no cost.
 	Price *Price `json:"price_per_million,omitempty"`
@@ -132,8 +137,8 @@ type Endpoint struct {
 
 // A Calibration moves a forecast towards uniform by the share Base + Slope·d,
 // where d runs from 0 for a uniform forecast to 1 for a certain one. Base +
-// 2·Slope is at most 1, so that more confidence never comes out as less. Ten or
-// more labels whose top probability is under 0.20 become exactly uniform.
+// 2·Slope is at most 1, so that the more confident of two forecasts stays so. A forecast
+// with ten or more labels, and a top probability under 0.20, becomes exactly uniform.
 type Calibration struct {
 	Base  float64 `json:"base"`
 	Slope float64 `json:"slope"`
@@ -145,15 +150,16 @@ type Calibration struct {
 // defaults. A fault of the account or the settings always stops a run.
 type Limits struct {
 	Budget float64 `json:"budget_usd"` // over all runs of the study
-	// Reserve is set aside before each attempt, and is what the budget is
-	// charged if the attempt's cost stays unknown.
+	// Reserve is set aside from the budget before each attempt. If the attempt's
+	// cost is never known, the whole reserve is charged.
 	Reserve     float64       `json:"reserve_usd"`
-	Concurrency int           `json:"concurrency"`         // cells in hand at once; the default is 4
-	PerMinute   int           `json:"per_minute,omitzero"` // attempts begun; the default is no limit
+	Concurrency int           `json:"concurrency"`         // how many cells are worked on at once; the default is 4
+	PerMinute   int           `json:"per_minute,omitzero"` // how many attempts begin in a minute; the default is no limit
 	Timeout     time.Duration `json:"timeout_ns"`          // of one attempt; the default is two minutes
 	Retries     int           `json:"retries"`             // further attempts after a temporary failure
 	Backoff     time.Duration `json:"backoff_ns"`          // before the first retry, then doubled; the default is a second
-	// TransportErrors is how many in a row, from one arm, stop the run. The default is 3.
+	// TransportErrors is how many transport errors in a row, from one arm, stop the run. It also
+	// stops once that many of an arm's cells in a row have failed with status 5xx. The default is 3.
 	TransportErrors int `json:"transport_errors"`
 }
 

@@ -147,3 +147,32 @@ func TestReadProtocol(t *testing.T) {
 		}
 	}
 }
+
+func TestAHistoricalStudyRefusesAnAnswerThatWasKnownEarly(t *testing.T) {
+	for knownOn, isRefused := range map[int]bool{9: true, 10: true, 11: false} {
+		q, p := question(0), protocol("a")
+		p.IssuedAt = record.Day(2025, 5, 10)
+		book := newBook(t, []record.Record{q, record.Outcome{Question: q.ID(), Answer: record.Yes, KnownAt: record.Day(2025, 5, knownOn)}})
+		if _, err := study.Register(t.Context(), book, p); isRefused {
+			wantError(t, err, "had a known outcome")
+		} else {
+			same(t, err, nil)
+		}
+	}
+}
+
+func TestAForecastsCutoffIsTheNewestThatTheArmCouldKnow(t *testing.T) {
+	now, cutoff, trained := time.Date(2025, 5, 10, 0, 0, 0, 0, time.UTC), record.Day(2025, 5, 1), record.Day(2025, 5, 5)
+	book, p := newBook(t, []record.Record{question(0)}, store.WithClock(func() time.Time { return now })), protocol("plain", "newer", "searching")
+	p.Mode, p.Cutoff, p.Arms[1].TrainingCutoff = study.Prospective, cutoff, trained
+	must(study.Register(t.Context(), book, p))
+	must(study.Run(t.Context(), book, "s", func(arm study.Arm) (study.Forecaster, error) {
+		return script(func(context.Context, study.Task) (study.Answer, error) {
+			return study.Answer{Output: record.Probability(0.5), Searched: arm.Name == "searching"}, nil
+		}), nil
+	}))
+	report := evaluate(t, book)
+	for i, want := range []record.Time{cutoff, trained, report.Row(2).Forecast.IssuedAt} {
+		same(t, report.Row(i).Forecast.Cutoff, want)
+	}
+}

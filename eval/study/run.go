@@ -18,9 +18,10 @@ var ErrStopped = errors.New("the run stopped")
 // returns the study's status, also with [ErrStopped]. It calls build, which may
 // be nil, for each arm that is not constant or uniform.
 //
-// An attempt that was cut off, by ctx or by a crash, is recorded as interrupted
-// and counts as one of the cell's attempts. One that was refused does not. A study has one runner at a time: a
-// new one takes over, and the old one fails without writing any more.
+// An attempt that was cut off, by ctx or by a crash, is recorded as interrupted, and counts
+// as one of the cell's attempts. An attempt that the provider refused does not count.
+//
+// A study has one runner at a time. A new one takes over, and the old one fails without writing any more.
 func Run(ctx context.Context, books store.Lender, name string, build Builder) (Status, error) {
 	r := &runner{books: books}
 	var status Status
@@ -47,36 +48,39 @@ func Run(ctx context.Context, books store.Lender, name string, build Builder) (S
 	return status, err
 }
 
-// A runner belongs to one goroutine, which takes turns. Each turn is one write:
-// it records the attempts that have ended and those about to begin.
+// A runner does the work of one run, on one goroutine. It works in turns. Each turn is one
+// write to the log, which records the attempts that have ended and those that are about to begin.
 type runner struct {
 	*design
 	books store.Lender
 	arms  []armState
 
 	run     int    // this run's number
-	claimed bool   // whether the log says so
+	claimed bool   // whether the log holds this run's record yet
 	next    int    // the first cell that no run has taken up
-	done    int    // how many are closed
-	inHand  []*job // at most Limits.Concurrency
+	done    int    // how many cells are closed
+	inHand  []*job // the cells being worked on, at most Limits.Concurrency
+	putOff  []*job // refused in an earlier run; they come last, so that one prompt cannot hold up the rest
 	budget  *budget
 	paced   time.Time // when the rate allows another attempt
 	wake    time.Time // when an attempt that is held back can begin, if there is one
 	stop    error     // why nothing more is to begin
-	paused  bool      // the stop came from the context or a refusal, so retries are left to the next run
+	paused  bool      // whether the stop leaves retries to the next run, as an interruption, a refusal or an outage does
 }
 
 type armState struct {
 	forecaster      Forecaster
-	reserve         nanos // the protocol's, or the dearest attempt so far if that is more
+	reserve         nanos // the protocol's, or the cost of the most expensive attempt so far if that is more
 	transportErrors int   // in a row
+	lostToOutage    int   // how many cells in a row have failed with status 5xx
 }
 
-// A job is a cell in hand.
+// A job is a cell that is being worked on.
 type job struct {
 	*history
 	task      Task
 	due       time.Time  // when its next attempt may begin
+	waits     int        // how often this run has waited for a limit to lift
 	allowance *allowance // of its last attempt
 	ended     *attempt   // what its last attempt gave, until that is recorded
 }
@@ -103,13 +107,18 @@ func (r *runner) resume(ctx context.Context, log store.Snapshot, name string) (s
 			return
 		}
 		j := &job{history: h, allowance: &allowance{budget: r.budget}}
-		if h.inFlight() {
+		switch {
+		case h.inFlight():
 			j.ended = &attempt{interrupted: true, err: errors.New("interrupted: the runner died or was replaced before the answer was recorded")}
-		} else {
+		case h.results[len(h.results)-1].Refused:
+			r.putOff = append(r.putOff, j)
+			return
+		default:
 			j.due = r.retryTime(h)
 		}
 		r.inHand = append(r.inHand, j)
 	})
+	slices.SortStableFunc(r.putOff, func(a, b *job) int { return len(a.results) - len(b.results) })
 	r.run, r.done = status.Runs+1, r.cells()-status.Remaining
 	return status, err
 }
@@ -152,7 +161,7 @@ func (r *runner) loop(ctx context.Context) error {
 	}
 }
 
-// write outlasts ctx, and waits for a store that is in use: answers that were paid for are at stake.
+// write goes on after ctx has ended, and waits for a store that is in use. Otherwise answers that were paid for would be lost.
 func (r *runner) write(ctx context.Context, fill func(*store.Batch) error) error {
 	const patience = 10 * time.Minute
 	for start := time.Now(); ; time.Sleep(50 * time.Millisecond) {

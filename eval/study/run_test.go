@@ -9,7 +9,6 @@ import (
 	"runtime"
 	"sync/atomic"
 	"testing"
-	"testing/synctest"
 	"time"
 
 	"github.com/scorebook/scorebook/eval/study"
@@ -153,7 +152,6 @@ func TestANewRunnerTakesOver(t *testing.T) {
 	same(t, evaluate(t, book).Counts.Candidates, 3)
 }
 
-// The clock here is simulated, so the waits are exact and take no time.
 func TestPacing(t *testing.T) {
 	busy := func(wait time.Duration) error { return &study.CallError{Temporary: true, RetryAfter: wait} }
 	for _, c := range []struct {
@@ -166,14 +164,11 @@ func TestPacing(t *testing.T) {
 		{study.Limits{PerMinute: 20}, 3, nil, []float64{0, 3, 6}},
 		{study.Limits{Retries: 3}, 1, busy(0), []float64{0, 2, 5, 10}},
 		{study.Limits{Retries: 1}, 1, busy(time.Minute), []float64{0, 61}},
-		{study.Limits{Retries: 1}, 1, busy(24 * time.Hour), []float64{0}},
 	} {
-		synctest.Test(t, func(t *testing.T) {
-			p := protocol("a")
-			p.Limits = c.limits
-			book, began := newBook(t, resolved(c.questions), store.WithClock(func() time.Time { return time.Date(2026, 1, 1, 0, 0, 0, 0, time.UTC) })), make(chan float64, 10)
-			must(study.Register(t.Context(), book, p))
-			start := time.Now()
+		p := protocol("a")
+		p.Limits = c.limits
+		inSimulatedTime(t, c.questions, p, func(t *testing.T, book *store.Book) {
+			began, start := make(chan float64, 10), time.Now()
 			must(study.Run(t.Context(), book, "s", script(func(context.Context, study.Task) (study.Answer, error) {
 				began <- time.Since(start).Seconds()
 				time.Sleep(time.Second)

@@ -19,7 +19,7 @@ const (
 	Abstained    State = "abstained"
 	Failed       State = "failed"
 	NotAttempted State = "not_attempted"
-	Unfinished   State = "unfinished" // in hand, or left by a run that was interrupted
+	Unfinished   State = "unfinished" // under way, or left by a run that was interrupted
 )
 
 // A Cell is one arm's work on one question.
@@ -33,7 +33,7 @@ type Cell struct {
 	Attempts int            `json:"attempts"`
 	Errors   []string       `json:"errors,omitempty"` // of each attempt that failed
 	Cost     *float64       `json:"cost_usd"`         // nil unless every attempt's is known
-	Latency  *time.Duration `json:"latency_ns"`       // the attempts' sum, likewise
+	Latency  *time.Duration `json:"latency_ns"`       // the sum over the attempts, or nil if any is unknown
 }
 
 // A Tally accounts for the cells of one arm, or of all.
@@ -49,8 +49,8 @@ type Tally struct {
 	Fallbacks    int     `json:"fallbacks"` // among the issued
 	Attempts     int     `json:"attempts"`
 	Interrupted  int     `json:"interrupted"`            // attempts that a signal or a crash cut off
-	Cost         float64 `json:"known_cost_usd"`         // as far as it is known
-	CostUnknown  int     `json:"cost_unknown"`           // attempts whose cost is not
+	Cost         float64 `json:"known_cost_usd"`         // the sum of the costs that are known
+	CostUnknown  int     `json:"cost_unknown"`           // attempts whose cost is unknown
 	CostComputed int     `json:"cost_computed,omitzero"` // attempts whose cost comes from a price in the protocol
 }
 
@@ -59,19 +59,19 @@ type Status struct {
 	ID          record.ID `json:"id"`       // of the protocol's record
 	Protocol    Protocol  `json:"protocol"` // with its defaults, and without its evidence
 	Questions   int       `json:"questions"`
-	Categorical int       `json:"categorical"` // how many of them are
+	Categorical int       `json:"categorical"` // how many of the questions are categorical
 	Total       Tally     `json:"total"`
 	Arms        []Tally   `json:"arms"`
 	Remaining   int       `json:"remaining"`   // cells that another run would take up
 	Charged     float64   `json:"charged_usd"` // to the budget: known costs, and reserves for the rest
 	Runs        int       `json:"runs"`
 	Stopped     string    `json:"stopped,omitempty"` // why the last run ended early
-	// Foreign counts forecasts that bear the study's run and an arm's name, and that it did not issue.
+	// Foreign counts the forecasts that use the study's run and an arm's name, but that the study did not make.
 	Foreign int `json:"foreign_rows,omitzero"`
 }
 
-// ReadStatus accounts for every cell of a study, and calls each with them in
-// turn unless it is nil. For an unknown name the error is [store.ErrNotFound].
+// ReadStatus accounts for every cell of a study. If each is not nil, it is called
+// with every cell in turn. For an unknown name the error is [store.ErrNotFound].
 func ReadStatus(ctx context.Context, log store.Snapshot, name string, each func(Cell)) (Status, error) {
 	d, err := readDesign(log, name)
 	if err != nil {
@@ -95,7 +95,7 @@ func (d *design) countForeign(ctx context.Context, log store.Snapshot, own map[r
 	isArm := func(a Arm) bool { return a.Name == f.Forecaster }
 	for entry, err := range log.Scan(ctx, store.Query{Kinds: []record.Kind{record.KindForecast}}) {
 		if err == nil {
-			err = record.DecodeForecast(entry.Data, &f)
+			err = record.DecodeAs(entry.Data, &f)
 		}
 		if err != nil {
 			return 0, err

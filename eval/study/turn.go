@@ -8,7 +8,7 @@ import (
 	"github.com/scorebook/scorebook/store"
 )
 
-// turn stages what has ended and what is to begin, and returns the latter.
+// turn adds to the batch the attempts that have ended and those that are to begin. It returns the latter.
 func (r *runner) turn(b *store.Batch) (begun []*job, err error) {
 	if err := r.claim(b); err != nil {
 		return nil, err
@@ -26,7 +26,7 @@ func (r *runner) turn(b *store.Batch) (begun []*job, err error) {
 	if r.stop == nil {
 		return begun, nil
 	}
-	// It may be that no run follows a stop rule, and a failure must not be lost with its retry.
+	// There may never be another run, so a cell that was waiting for a retry is recorded as failed.
 	for _, j := range r.inHand {
 		if !r.paused && j.state() == Unfinished && !j.inFlight() {
 			if err := r.close(b, j, Answer{}); err != nil {
@@ -62,12 +62,8 @@ func (r *runner) beginAll(b *store.Batch) (begun []*job, err error) {
 	r.wake = time.Time{}
 	r.inHand = slices.DeleteFunc(r.inHand, func(j *job) bool { return j.end.State != "" })
 	for i := 0; r.stop == nil; i++ {
-		if i == len(r.inHand) {
-			if i >= r.Protocol.Limits.Concurrency || r.next == r.cells() {
-				break
-			}
-			r.inHand = append(r.inHand, &job{history: &history{cell: r.next}})
-			r.next++
+		if i == len(r.inHand) && !r.takeUp() {
+			break
 		}
 		j := r.inHand[i]
 		if j.inFlight() || r.holdUntil(j.due) {
@@ -82,14 +78,30 @@ func (r *runner) beginAll(b *store.Batch) (begun []*job, err error) {
 		case j.end.State != "":
 			r.inHand = slices.Delete(r.inHand, i, i+1)
 			i--
-		default: // held back, and none may overtake it
+		default: // The rate or the budget holds it back, and no later cell may overtake it.
 			return begun, nil
 		}
 	}
 	return begun, nil
 }
 
-// holdUntil reports whether t is yet to come, and if so has the runner woken by then.
+// takeUp starts work on another cell. It reports whether there was one, and room for it.
+func (r *runner) takeUp() bool {
+	switch {
+	case len(r.inHand) >= r.Protocol.Limits.Concurrency:
+		return false
+	case r.next < r.cells():
+		r.inHand = append(r.inHand, &job{history: &history{cell: r.next}})
+		r.next++
+	case len(r.putOff) > 0:
+		r.inHand, r.putOff = append(r.inHand, r.putOff[0]), r.putOff[1:]
+	default:
+		return false
+	}
+	return true
+}
+
+// holdUntil reports whether t is still in the future. If it is, the runner will wake by then.
 func (r *runner) holdUntil(t time.Time) bool {
 	held := time.Now().Before(t)
 	if held && (r.wake.IsZero() || t.Before(r.wake)) {
@@ -121,7 +133,7 @@ func (r *runner) begin(b *store.Batch, j *job) (err error) {
 		}
 	}
 	if err := r.budget.hold(reserve, "attempt"); err != nil && !arm.free() {
-		if !r.flying() { // Otherwise a reserve may yet be handed back.
+		if !r.flying() { // An attempt that is under way may yet cost less than its reserve.
 			r.stop = err
 		}
 		return nil

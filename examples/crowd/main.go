@@ -30,24 +30,21 @@ func run(ctx context.Context) error {
 	if _, err := ingest.Import(ctx, book, ingest.Options{}, ingest.File("fixtures/synthetic/panel.csv")); err != nil {
 		return err
 	}
-	report, err := eval.Evaluate(ctx, book.Snapshot(), eval.Spec{
+	spec := eval.Spec{
 		Waive:      rules.Waivable,
 		Aggregates: []eval.Aggregate{{Name: "median", Method: eval.Median, Members: []string{"panel"}}},
 		Balance:    "category",
-	})
+	}
+	result, err := analysis.Request{Evaluation: spec, Analysis: analysis.SummarySpec{}}.Run(ctx, book.Snapshot())
 	if err != nil {
 		return err
 	}
-	summaries, err := analysis.Summarize(ctx, report, analysis.SummarySpec{})
-	if err != nil {
-		return err
-	}
-	for _, s := range summaries {
+	for _, s := range result.Summaries {
 		if s.Members == 0 {
 			continue
 		}
 		low, high := s.Interval[0], s.Interval[1]
-		fmt.Printf("the median of %d, on %d questions, %s\n", s.Members, s.N, report.Weighting)
+		fmt.Printf("the median of %d, on %d questions, %s\n", s.Members, s.N, result.Report.Weighting)
 		fmt.Printf("Brier score %.3f (%.3f to %.3f)\n", s.Mean, low, high)
 		fmt.Printf("Brier index %.0f (%.0f to %.0f)\n", brierIndex(s.Mean), brierIndex(high), brierIndex(low))
 	}

@@ -54,23 +54,17 @@ func week(ctx context.Context, book *store.Book, day record.Time) (*eval.Report,
 	if _, err := ingest.Import(ctx, book, opts, ingest.File("fixtures/synthetic/hub")); err != nil {
 		return nil, err
 	}
-	// A hub's files do not say when they were issued.
-	report, err := eval.Evaluate(ctx, book.Snapshot(), eval.Spec{Rule: rules.WISV1, Waive: rules.Set(rules.MissingTime)})
-	if err != nil {
-		return nil, err
+	request := analysis.Request{
+		Evaluation: eval.Spec{Rule: rules.WISV1, Waive: rules.Set(rules.MissingTime)}, // A hub's files do not say when they were issued.
+		Analysis:   analysis.LeaderboardSpec{Baseline: "hub-baseline"},
 	}
-	board, err := analysis.Run(ctx, report, analysis.LeaderboardSpec{Baseline: "hub-baseline"})
+	board, err := request.Save(ctx, book, "")
 	if err != nil {
 		return nil, err
 	}
 	fmt.Println("as of", day)
-	for _, p := range board.Figures {
+	for _, p := range board.Places {
 		fmt.Printf("  %-12s  WIS %4.1f  scaled relative skill %.2f  inside 90%%: %.2f\n", p.Forecaster, p.Mean, p.ScaledRelative, p.IntervalCoverage["90"])
 	}
-	records, err := board.Records()
-	if err != nil {
-		return nil, err
-	}
-	_, err = book.Append(ctx, records...)
-	return report, err
+	return board.Report, nil
 }

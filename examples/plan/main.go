@@ -8,7 +8,6 @@ import (
 	"math/rand/v2"
 	"time"
 
-	"github.com/scorebook/scorebook/eval"
 	"github.com/scorebook/scorebook/eval/analysis"
 	"github.com/scorebook/scorebook/eval/plan"
 	"github.com/scorebook/scorebook/store"
@@ -47,30 +46,18 @@ func run(ctx context.Context) error {
 		if _, err := book.Append(ctx, outcomes[:resolved]...); err != nil {
 			return err
 		}
-		c, err := compare(ctx, book.Snapshot(), registered)
+		request, err := registered.Request(now()) // The plan has made every choice.
 		if err != nil {
 			return err
 		}
+		result, err := request.Run(ctx, book.Snapshot())
+		if err != nil {
+			return err
+		}
+		c := result.Comparisons[0]
 		fmt.Printf("after %d outcomes, confirmatory: %v\n%s\n", resolved, c.Confirmatory, c.Conclusion)
 	}
 	return nil
-}
-
-// compare makes no choice of its own: the plan gives the evaluation, the names and the pick.
-func compare(ctx context.Context, snapshot store.Snapshot, p analysis.RegisteredPlan) (analysis.Comparison, error) {
-	spec, err := p.Spec(now())
-	if err != nil {
-		return analysis.Comparison{}, err
-	}
-	report, err := eval.Evaluate(ctx, snapshot, spec)
-	if err != nil {
-		return analysis.Comparison{}, err
-	}
-	comparisons, err := analysis.Compare(ctx, report, analysis.ComparisonSpec{Names: p.Forecasters, Pick: p.Pick})
-	if err != nil {
-		return analysis.Comparison{}, err
-	}
-	return comparisons[0], nil
 }
 
 // invent makes up questions on which sharp knows the true chance, and vague always says one half.

@@ -110,15 +110,15 @@ func run(ctx context.Context, out io.Writer) error {
 	}
 
 	// 3. Score the study's forecasts, and compare the arms.
-	report, err := eval.Evaluate(ctx, book.Snapshot(), eval.Spec{Cohort: eval.Cohort{Run: protocol.Name}})
+	request := analysis.Request{
+		Evaluation: eval.Spec{Cohort: eval.Cohort{Run: protocol.Name}},
+		Analysis:   analysis.ComparisonSpec{Names: []string{challenger.Name, climate.Name}},
+	}
+	result, err := request.Run(ctx, book.Snapshot())
 	if err != nil {
 		return err
 	}
-	comparisons, err := analysis.Compare(ctx, report, analysis.ComparisonSpec{Names: []string{challenger.Name, climate.Name}})
-	if err != nil {
-		return err
-	}
-	c := comparisons[0]
+	c := result.Comparisons[0]
 	_, err = fmt.Fprintf(out, "%s study: %d of %d cells issued\nBrier score: challenger %v, climate %v\ndifference %v, standard error %v\n%s\n",
 		status.Protocol.Mode, status.Total.Issued, status.Total.Cells, c.A.Mean, c.B.Mean, c.Difference, c.SE, c.Conclusion)
 	return err

@@ -20,10 +20,10 @@ func output(t *testing.T) string {
 }
 
 // The challenger is right in 16 towns and wrong in 4: (16·0.04 + 4·0.64)/20.
-// It rains in 8, so the climate scores (8·0.36 + 12·0.16)/20. The standard error is
-// its floor, √(8·0.32·0.48 + 12·0.28·0.12)/20.
+// It rains in 8, so the climate scores (8·0.36 + 12·0.16)/20. The differences lie
+// 0.24, 0.04, 0.36 and 0.56 from their mean, so the standard error is √((6·0.24² + 10·0.04² + 2·0.36² + 2·0.56²)/(20·19)).
 func TestOutput(t *testing.T) {
-	const want = "historical study: 40 of 40 cells issued\nBrier score: challenger 0.16, climate 0.24\ndifference -0.08, standard error 0.0638749\n"
+	const want = "historical study: 40 of 40 cells issued\nBrier score: challenger 0.16, climate 0.24\ndifference -0.08, standard error 0.057308\n"
 	conclusion, found := strings.CutPrefix(output(t), want)
 	if !found || !strings.Contains(conclusion, "historical") {
 		t.Errorf("got:\n%s\nwant:\n%sand a conclusion that says it is historical", conclusion, want)

@@ -18,7 +18,8 @@ const (
 	attemptType  = "attempt-v1"
 )
 
-// A Docket is a log's generated questions and their resolutions. The zero value is empty.
+// A Docket holds the questions that templates have generated in a log, and the attempts to resolve them.
+// The zero value is empty.
 type Docket struct {
 	Generations []*Generation // in the order of the log
 	Attempts    []Attempt     // likewise

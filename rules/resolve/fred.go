@@ -71,15 +71,18 @@ type fredRow struct {
 	Since string `json:"realtime_start"`
 }
 
-func readFRED(r Release, i int, response Response, into *reading) *obstacle {
-	body, o := decodeFRED(r, i, response)
-	switch {
-	case o != nil:
-		return o
-	case i == 0:
-		return fredValue(r, body, into)
+// fredReader returns a reader of both responses. The parsers differ only in how they find the baseline.
+func fredReader(baseline func(Release, fredBody, *reading) *obstacle) func(Release, int, Response, *reading) *obstacle {
+	return func(r Release, i int, response Response, into *reading) *obstacle {
+		body, o := decodeFRED(r, i, response)
+		switch {
+		case o != nil:
+			return o
+		case i == 0:
+			return fredValue(r, body, into)
+		}
+		return baseline(r, body, into)
 	}
-	return fredBaseline(r, body, into)
 }
 
 func decodeFRED(r Release, i int, response Response) (fredBody, *obstacle) {

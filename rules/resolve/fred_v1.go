@@ -21,14 +21,7 @@ func fredV1Requests(r Release) []string {
 	return requests
 }
 
-func readFREDV1(r Release, i int, response Response, into *reading) *obstacle {
-	body, o := decodeFRED(r, i, response)
-	switch {
-	case o != nil:
-		return o
-	case i == 0:
-		return fredValue(r, body, into)
-	}
+func fredV1Baseline(r Release, body fredBody, into *reading) *obstacle {
 	values := datedValues{}
 	for _, row := range body.Observations {
 		if o := values.add(row.Date, row.Value); o != nil {

@@ -9,7 +9,7 @@ import (
 	"github.com/scorebook/scorebook/store/record"
 )
 
-// A Generation is a release that a log holds, with what has become of it.
+// A Generation is a release whose question is in a log, with the attempts to resolve it.
 type Generation struct {
 	Release  Release
 	Question record.ID // the record that forecasts name

@@ -47,8 +47,8 @@ type parser struct {
 // parsers holds every version of each source's parser, oldest first.
 var parsers = map[Source][]parser{
 	FRED: {
-		{name: "fred-v1", requests: fredV1Requests, read: readFREDV1},
-		{name: "fred-v2", requests: fredRequests, read: readFRED, looksBack: true},
+		{name: "fred-v1", requests: fredV1Requests, read: fredReader(fredV1Baseline)},
+		{name: "fred-v2", requests: fredRequests, read: fredReader(fredBaseline), looksBack: true},
 	},
 	CoinGecko:    {{name: "coingecko-v1", requests: coinGeckoRequests, read: readCoinGecko}},
 	AlphaVantage: {{name: "alphavantage-v1", requests: alphaVantageRequests, read: readAlphaVantage}},

@@ -73,14 +73,14 @@ func Example() {
 
 func TestFaultsNameFileLineAndField(t *testing.T) {
 	for want, content := range map[string][]byte{
-		"t.yaml:14: colour: is not a field":                 edit("colour: red"),
+		"t.yaml:14: colour: unknown field":                  edit("colour: red"),
 		"t.yaml:14: name: is already given on line 1":       []byte(sample + "name: b"),
 		"t.yaml:1: category: is required":                   []byte(strings.Replace(sample, "category", "#", 1)),
 		"t.yaml:1: name: want up to 64":                     edit("name: a/b"),
 		"t.yaml:2: text: {when} is not one of":              edit("text: Up by {when}?"),
 		"t.yaml:2: text: must be one value":                 edit("text: {series}"),
 		"t.yaml:4: every: want day":                         edit("every: fortnight"),
-		"t.yaml:5: start: want a date like":                 edit("start: 01/06/2031"),
+		"t.yaml:5: start: must be a date like":              edit("start: 01/06/2031"),
 		"t.yaml:5: start: a monthly schedule":               edit("start: 2031-01-31", "every: month"),
 		"t.yaml:14: end: want a date that is not before":    edit("end: 2030-01-01"),
 		"t.yaml:6: deadline: want days, weeks or months":    edit("deadline: 1"),

@@ -101,13 +101,13 @@ func TestPackedAndBinaryFilesAreRefusedByCause(t *testing.T) {
 	for _, c := range []struct{ want, content, sheet string }{
 		{"500 times its size", packed(zstdWriter, strings.Repeat("q,0.5\n", 1<<16), 200), ""},
 		{"limit of 4 MiB", packed(gzipWriter, strings.Repeat("x", 1<<20), 9), ""},
-		{"packed more than the limit", packed(gzipWriter, twice, 1), ""},
+		{"deeper than the limit of 2", packed(gzipWriter, twice, 1), ""},
 		{"unexpected EOF", fixture("table.csv.gz")[:150], ""},
 		{"damaged or cut short", fixture("table.parquet")[:3000], ""},
-		{"name one with --sheet", fixture("table.xlsx"), ""},
+		{"name one with Options.Sheet", fixture("table.xlsx"), ""},
 		{"names no sheet", fixture("table.xlsx"), "Other"},
 		{"cell B2: the formula", fixture("table.xlsx"), "Formulas"},
-		{"--sheet does not apply", fixture("table.csv"), "Forecasts"},
+		{"Options.Sheet does not apply", fixture("table.csv"), "Forecasts"},
 	} {
 		_, err := load(t, newBook(t), ingest.Options{Sheet: c.sheet}, c.content)
 		wantRefusal(t, c.want, err)

@@ -38,15 +38,20 @@ func load(t testing.TB, book *store.Book, opts ingest.Options, files ...string) 
 	return ingest.Import(t.Context(), book, opts, sources...)
 }
 
-// wantExactly checks that the log holds these records and no others.
+// wantExactly checks that the log holds these records, and no others but documents.
 func wantExactly(t *testing.T, name string, book *store.Book, records ...record.Record) {
 	t.Helper()
+	size := 0
 	for entry, err := range book.Snapshot().Scan(t.Context(), store.Query{}) {
-		if id := must(entry, err).ID; !slices.ContainsFunc(records, func(r record.Record) bool { return r.ID() == id }) {
+		if must(entry, err).Kind() == record.KindDocument {
+			continue
+		}
+		size++
+		if id := entry.ID; !slices.ContainsFunc(records, func(r record.Record) bool { return r.ID() == id }) {
 			t.Errorf("%s: unexpected %s", name, must(must(entry.Record()).MarshalJSON()))
 		}
 	}
-	if size := book.Snapshot().Size(); size != int64(len(records)) {
+	if size != len(records) {
 		t.Errorf("%s: %d records, want %d", name, size, len(records))
 	}
 }
@@ -72,7 +77,7 @@ func TestSpellingsGiveTheCleanResult(t *testing.T) {
 		"Latin":            {with("ë", "\xeb"), ingest.Options{Encoding: "windows-1252"}},
 		"semicolons":       {text: "sep=;\n" + with(",", ";", "0.07", "0,07")},
 		"title and blanks": {text: "Forecast\n,,,\n\n" + clean + ",,,,\n# a note\n" + clean},
-		"padding":          {text: with(",Zoë B,", `, "Zoë B" , `, ",1\n", ", YES \n")},
+		"padding":          {text: with(",Zoë B,", `, "Zoë B", `, ",1\n", ", YES \n")},
 		"synonyms":         {text: with(header, "Question ID,Model,Issued At,Predicted,Observed\n", "0.07", ".07")},
 		"percent sign":     {text: with("0.07", "7 %")},
 		"bare percent":     {with("0.07", "7"), ingest.Options{Percent: true}},
@@ -93,6 +98,17 @@ func TestSpellingsGiveTheCleanResult(t *testing.T) {
 	}
 }
 
+func TestQuotesAndAccentsFarIntoAFileAreRead(t *testing.T) {
+	start := "question,model,p\n" + strings.Repeat("q,m,0.5\n", 10_000)
+	for _, last := range []string{"q, \"Zoë\",0.8\n", "q,Zoe\u0308,0.8\n"} {
+		book := newBook(t)
+		must(load(t, book, ingest.Options{}, start+last))
+		if got := recordsOf[record.Forecast](t, book)[1].Forecaster; got != "Zoë" {
+			t.Errorf("%q has the forecaster %+q", last, got)
+		}
+	}
+}
+
 func TestTheFileSettlesWhatARowCannot(t *testing.T) {
 	book := newBook(t)
 	must(load(t, book, ingest.Options{Columns: columns{"cutoff": "issued_at"}}, "question;forecaster;issued_at;p;latency_ms\nq;a;03/04/2025;0,5;1.234\nq;b;13/04/2025;;\n"))
@@ -110,29 +126,31 @@ func TestRefusalsNameTheCause(t *testing.T) {
 	for want, text := range map[string]string{
 		`line 2, column "prob", value "65": a probability is in [0, 1]: if`: "question,prob\nq,65\n",
 		`value "-0.1"`:               "question,p\nq,-0.1\n",
-		"--date-order":               "question,p,issued_at\nq,0.5,03/04/2025\n",
+		"Options.DateOrder":          "question,p,issued_at\nq,0.5,03/04/2025\n",
 		"without guessing":           "question,p,issued_at\nq,0.5,2025-02-30\n",
-		"--decimal":                  "question,point\nq,\"1,234\"\n",
+		"Options.Decimal":            "question,point\nq,\"1,234\"\n",
 		"not what happened":          "question,p,outcome\nq,0.5,right\n",
 		`value "2": it does not say`: "question,p,outcome\nq,0.5,1\nr,0.5,2\n",
 		"line 3: question \"q\" has two outcomes: 0 here, and 1 at t.csv, line 2": "question,model,p,y\nq,a,0.5,yes\nq,b,0.5,no\n",
-		"a sample column":               "question,p\nq,0.5\nq,0.6\n",
-		`both "p" and "prob"`:           "question,p,prob\nq,0.5,0.6\n",
-		"no probability column":         "question,model,chance\nq,a,0.5\n",
-		"line 3: the row has 3 cells":   "question,p\nq,0.5\nquestion,p,cost\nr,0.5,1\n",
-		"no header names":               "q,0.5,1\n",
-		"3 cells and the header 2":      "question,p\nq,0,5\n",
-		"line 2: a quote is not closed": "question,text\nq,\"open\nr,shut\n",
-		"--encoding":                    "question,p\nZo\xeb,0.5\n",
-		"not a valid zip file":          "PK\x03\x04",
-		"another cluster":               "question,cluster\nq,a\nq,b\n",
-		"two probabilities":             "question,label,p\nq,a,0.5\nq,A,0.6\nq,b,0.5\n",
-		"line 2: the object has the":    "{\"question\":\"q\",\"p\":1}\n{\"question\":\"q\",\"p\":0.5,\"p\":0.6}",
-		"line 3: the JSON is cut short": "[\n{\"question\":\"q\",\"p\":1},\n{\"question\"",
-		"limit of 64 levels":            strings.Repeat("[", 1<<20),
-		"limit of 4 MiB":                "question,p\n" + strings.Repeat("x", 5<<20),
-		"over the limit of 1048576":     "question,text\nq," + strings.Repeat("x", 2<<20),
-		"only the first 20":             "question,p\n" + strings.Repeat("q,x\n", 5000),
+		"a sample column":                   "question,p\nq,0.5\nq,0.6\n",
+		`both "p" and "prob"`:               "question,p,prob\nq,0.5,0.6\n",
+		"no probability column":             "question,model,chance\nq,a,0.5\n",
+		"line 3: the row has 3 cells":       "question,p\nq,0.5\nquestion,p,cost\nr,0.5,1\n",
+		"line 2: the file looks cut off":    "question,model,p,y\nq1,b,0.",
+		"line 2: a quote is not closed, or": "question\ttext\nq\t\"open\nr\tshut\n",
+		"no header names":                   "q,0.5,1\n",
+		"3 cells and the header 2":          "question,p\nq,0,5\n",
+		"line 2: a quote is not closed":     "question,text\nq,\"open\nr,shut\n",
+		"Options.Encoding":                  "question,p\nZo\xeb,0.5\n",
+		"not a valid zip file":              "PK\x03\x04",
+		"another cluster":                   "question,cluster\nq,a\nq,b\n",
+		"two probabilities":                 "question,label,p\nq,a,0.5\nq,A,0.6\nq,b,0.5\n",
+		"line 2: the object has the":        "{\"question\":\"q\",\"p\":1}\n{\"question\":\"q\",\"p\":0.5,\"p\":0.6}",
+		"line 3: the JSON is cut short":     "[\n{\"question\":\"q\",\"p\":1},\n{\"question\"",
+		"limit of 64 levels":                strings.Repeat("[", 1<<20),
+		"limit of 4 MiB":                    "question,p\n" + strings.Repeat("x", 5<<20),
+		"over the limit of 1048576":         "question,text\nq," + strings.Repeat("x", 2<<20),
+		"there may be other faults":         "question,p\n" + strings.Repeat("q,x\n", 5000),
 	} {
 		book := newBook(t)
 		_, err := load(t, book, ingest.Options{}, "question,p\nfine,0.5\n", text)
@@ -179,20 +197,20 @@ func TestNightlyImports(t *testing.T) {
 	}{
 		{"question,text,p,y,known_at\nq,Rain?,0.7,0,2025-01-01", ingest.Options{}, "3 0 0 0 [] 3"},
 		{"question,text,p,y\nq,,,0", ingest.Options{}, "0 3 0 0 [] 3"}, // blank means as stored
-		{"question,y\nq,1", ingest.Options{}, "value 0 → 1; to accept the change, give --correct"},
+		{"question,y\nq,1", ingest.Options{}, "value 0 → 1; to accept the change, give Options.Correct"},
 		{"question,y\nq,1", ingest.Options{Correct: "r", DryRun: true}, "0 0 1 0 [] 3"},
-		{"question,y\nq,1", correct, "0 0 1 0 [] 4"},
+		{"question,y\nq,1", correct, "0 0 1 0 [] 5"}, // the correction, and the record of its file
 		{"question,y\nq,0", ingest.Options{}, "value 1 → 0"},
-		{"question,y\nq,0", correct, "0 0 1 0 [] 5"},
+		{"question,y\nq,0", correct, "0 0 1 0 [] 7"},
 		{"question,p\nq,0.7\nq,0.8", correct, "an earlier row gives a different forecast"},
 		{"question,p,issued_at\nq,0.7,2024-12-01", correct, "counted twice"},
-		{"question,y\nq,", ingest.Options{}, "0 0 0 0 [q] 5"},
-		{"question,y\nother,", ingest.Options{WithdrawMissing: true}, "1 0 0 0 [] 6"},
-		{"question,y\nq,", ingest.Options{WithdrawMissing: true}, "0 0 0 1 [q] 7"},
+		{"question,y\nq,", ingest.Options{}, "0 0 0 0 [q] 7"},
+		{"question,y\nother,", ingest.Options{WithdrawMissing: true}, "1 0 0 0 [] 8"},
+		{"question,y\nq,", ingest.Options{WithdrawMissing: true}, "0 0 0 1 [q] 10"},
 		{"question,y\nq,0", ingest.Options{}, "withdrawn → reinstated"},
-		{"question,text,p,y\nq,Snow?,0.7,1", ingest.Options{Correct: "r", NewMeaning: true}, "2 0 1 0 [] 10"},
-		{"question,text\nq,Hail?", ingest.Options{Correct: "r", NewMeaning: true}, "0 0 1 0 [] 11"},
-		{"question,p\nq,0.7", ingest.Options{}, "0 1 0 0 [] 11"}, // it was about snow
+		{"question,text,p,y\nq,Snow?,0.7,1", ingest.Options{Correct: "r", NewMeaning: true}, "2 0 1 0 [] 14"},
+		{"question,text\nq,Hail?", ingest.Options{Correct: "r", NewMeaning: true}, "0 0 1 0 [] 16"},
+		{"question,p\nq,0.7", ingest.Options{}, "0 1 0 0 [] 16"}, // it was about snow
 	} {
 		a, err := load(t, book, night.opts, night.text)
 		got := fmt.Sprint(a.Appended, a.Present, a.Corrected, a.Withdrawn, a.Missing, book.Snapshot().Size())

@@ -1,144 +1,145 @@
 package ingest
 
 import (
-	"fmt"
-	"maps"
-	"slices"
-	"strings"
+	"context"
 	"time"
 
-	"golang.org/x/text/encoding"
-	"golang.org/x/text/encoding/htmlindex"
-
-	"github.com/scorebook/scorebook/store/ingest/internal/formula"
-	"github.com/scorebook/scorebook/store/ingest/internal/text"
+	"github.com/scorebook/scorebook/store"
+	"github.com/scorebook/scorebook/store/ingest/internal/forecastbench"
+	"github.com/scorebook/scorebook/store/ingest/internal/option"
+	"github.com/scorebook/scorebook/store/ingest/internal/prophet"
+	"github.com/scorebook/scorebook/store/record"
 )
 
-func badOption(format string, args ...any) error {
-	return fmt.Errorf("%w: %s", ErrOptions, fmt.Sprintf(format, args...))
+// Options say how to read files, and what to do about changes. The zero value
+// reads ordinary files and refuses changes.
+type Options struct {
+	Format Format // if it is empty, each file's format is recognised from its content
+	// Columns gives the header from which a column is taken, or several joined by
+	// "+". A path such as "forecast.probability" reaches into a cell that holds JSON.
+	Columns map[Column]string
+	// Set gives a column one value in every row.
+	Set       map[Column]string
+	Percent   bool           // bare probabilities are percentages
+	DateOrder DateOrder      // needed only if a column's own dates do not show the order
+	Decimal   Decimal        // needed only if the file's own numbers do not show the mark
+	Zone      *time.Location // of times that name none, and of the end of a deadline's day; nil is UTC
+	Encoding  string         // of text with no byte-order mark, such as "windows-1252"; empty is UTF-8
+
+	// Where keeps only the rows that meet every condition. A condition is an expression
+	// over the file's own headers. The log records it, and how many rows it left out.
+	Where []string
+	// Derive computes a column from an expression, which the log records too.
+	Derive map[Column]string
+	// Missing lists codes that stand for no value, such as "-99". Each blanks only the cells that hold it.
+	Missing []string
+
+	// Melt reads a wide table. Each pattern names columns in braces and takes the headers
+	// that fit it: with "q{quantile_level}", the cells under q0.1 are 10% quantiles.
+	Melt []string
+	// Explode names cells that hold JSON lists, and reads a row for each element.
+	// The elements' fields are then headers, such as "forecasts.user".
+	Explode []string
+	// Labels gives the header or the expression for each label's probability, where a row is a whole distribution.
+	Labels map[string]string
+	// ForecasterColumns lists headers that each hold the forecasts of the forecaster that they name.
+	ForecasterColumns []string
+	// Sheet names the sheet of a workbook that has several.
+	Sheet string
+
+	// Vintage takes a hub's outcomes from the last snapshot of its time series up
+	// to that date, in place of its oracle output.
+	Vintage record.Time
+	// TargetData names files that hold a hub's outcomes, in place of its standard target
+	// data. Columns and Set then give "observation", "as_of", the date and the hub's task IDs.
+	TargetData []string
+	// DateOffset is a number of days to add to the day observed, in a hub where that day follows from a round's date and a horizon.
+	DateOffset int
+	// IssueTimes returns when each of a hub's forecast files was issued, by its path from
+	// the hub's folder, with forward slashes. A file that it leaves out is a bad file.
+	IssueTimes func(ctx context.Context, hub string) (map[string]time.Time, error)
+	// SkipBadFiles goes on without those of a hub's forecast files that cannot be read, and records each.
+	SkipBadFiles bool
+
+	// Correct is a reason. With it, rows that differ from the store become corrections.
+	Correct string
+	// NewMeaning says that corrected questions now ask something else.
+	NewMeaning bool
+	// WithdrawMissing withdraws the stored outcomes that a file should have and lacks,
+	// and the stored forecasts that a hub no longer has.
+	WithdrawMissing bool
+	// Force lets WithdrawMissing withdraw most of them. Without it, such a file is refused as cut off.
+	Force bool
+	// SourceDate is when the source published the files. It is recorded with their names
+	// and digests, and shown beside corrections. Whether one is late still goes by the log's clock.
+	SourceDate record.Time
+	// DryRun gives the account and writes nothing. The book may be read-only.
+	DryRun bool
+
+	// Spell writes an option in messages. If it is nil, they are written as [Setting.String]
+	// does. A program with options of its own, such as flags, can have those named instead.
+	Spell func(Setting) string
 }
 
-// check refuses options that no file could obey.
-func (o *Options) check() error {
-	switch {
-	case !slices.Contains([]Format{"", CSV, TSV, JSONLines, JSONArray, Parquet, Workbook, ForecastBench, ProphetArena}, o.Format):
-		return badOption("the format %q is not csv, tsv, jsonl, json, parquet, xlsx, forecastbench or prophet", o.Format)
-	case !slices.Contains([]DateOrder{"", DayFirst, MonthFirst, YearFirst}, o.DateOrder):
-		return badOption("the date order %q is not dmy, mdy or ymd", o.DateOrder)
-	case !slices.Contains([]Decimal{"", DecimalPoint, DecimalComma}, o.Decimal):
-		return badOption("the decimal mark %q is not point or comma", o.Decimal)
-	case o.NewMeaning && o.Correct == "":
-		return badOption("--new-meaning needs --correct REASON")
-	case len(o.Labels) > 0 && len(o.ForecasterColumns) > 0:
-		return badOption("--label and --forecaster-columns both say what the columns of probabilities are: give one")
-	}
-	for _, expression := range o.expressions() {
-		if _, err := formula.Headers(expression); err != nil {
-			return badOption("the expression %.200q: %v", expression, err)
-		}
-	}
-	return o.checkColumns()
+// A Column is the name of one of a table's columns, such as "probability", or
+// of a tag, such as "tag.region". doc/files.md lists them.
+type Column string
+
+// A Format is a sort of file.
+type Format string
+
+// The formats.
+const (
+	CSV           Format = "csv" // with commas, semicolons, tabs, bars or spaces
+	TSV           Format = "tsv"
+	JSONLines     Format = "jsonl"
+	JSONArray     Format = "json"
+	Parquet       Format = "parquet"
+	Workbook      Format = "xlsx"
+	ForecastBench Format = forecastbench.Format
+	ProphetArena  Format = prophet.Format
+)
+
+// A DateOrder says how to read a date such as 03/04/25.
+type DateOrder string
+
+// The orders of day, month and year.
+const (
+	DayFirst   DateOrder = "dmy"
+	MonthFirst DateOrder = "mdy"
+	YearFirst  DateOrder = "ymd"
+)
+
+// A Decimal says how to read a number such as 1,234.
+type Decimal string
+
+// The decimal marks.
+const (
+	DecimalPoint Decimal = "point"
+	DecimalComma Decimal = "comma"
+)
+
+// A Setting is one of the [Options] that a message names, with a value if the message gives one.
+// A value in capitals, such as HEADER, stands for one that the user must choose.
+type Setting struct {
+	Option string `json:"option"`        // the name of the field, such as "DateOrder"
+	Key    string `json:"key,omitempty"` // if the field is a map
+	Value  string `json:"value,omitempty"`
 }
 
-func (o *Options) checkColumns() error {
-	givenBy := map[Column]string{}
-	if wide := o.wideFlag(); wide != "" {
-		givenBy["probability"], givenBy[Column(o.wideField().String())] = wide, wide
+// String returns the setting as Go code, such as Options.Columns["point"] = "yhat".
+func (s Setting) String() string { return option.Setting(s).Error() }
+
+func (o *Options) spell(s option.Setting) string {
+	if o.Spell == nil {
+		return s.Error()
 	}
-	for _, group := range []struct {
-		flag    string
-		columns map[Column]string
-	}{{"--derive", o.Derive}, {"--column", o.Columns}, {"--set", o.Set}} {
-		for _, column := range slices.Sorted(maps.Keys(group.columns)) {
-			name := column.canonical()
-			if name == "" {
-				return badOption("%q is not a column: they are %v, tag.NAME and question_tag.NAME", column, columnNames(0))
-			}
-			// A constant may stand in where one of several files lacks the header.
-			if other := givenBy[name]; other != "" && (other != "--column" || group.flag != "--set") {
-				return badOption("both %s and %s give the %s column: keep one", other, group.flag, name)
-			}
-			givenBy[name] = group.flag
-		}
-	}
-	return nil
+	return o.Spell(Setting(s))
 }
 
-func (o *Options) expressions() []string {
-	return slices.Concat(o.Where, slices.Sorted(maps.Values(o.Derive)))
-}
-
-// wideFlag names the option that makes a table wide, if one is given.
-func (o *Options) wideFlag() string {
-	switch {
-	case len(o.Labels) > 0:
-		return "--label"
-	case len(o.ForecasterColumns) > 0:
-		return "--forecaster-columns"
+func (o *Options) write(ctx context.Context, book *store.Book, fill func(*store.Batch) error) error {
+	if o.DryRun {
+		return book.Rehearse(ctx, fill)
 	}
-	return ""
-}
-
-// wideField returns the column whose values a wide table has as headers.
-func (o *Options) wideField() field {
-	if len(o.Labels) > 0 {
-		return colLabel
-	}
-	return colForecaster
-}
-
-// wideColumns returns a wide table's headers, and the label or the forecaster of each.
-func (o *Options) wideColumns() (headers, names []string) {
-	for _, label := range slices.Sorted(maps.Keys(o.Labels)) {
-		headers, names = append(headers, text.Tidy(o.Labels[label])), append(names, text.Tidy(label))
-	}
-	for _, header := range o.ForecasterColumns {
-		headers, names = append(headers, text.Tidy(header)), append(names, text.Tidy(header))
-	}
-	return headers, names
-}
-
-// mappedHeaders returns the bare forms of the headers that the options name.
-func (o *Options) mappedHeaders() map[string]bool {
-	names, _ := o.wideColumns()
-	for _, terms := range o.Columns {
-		names = append(append(names, terms), strings.Split(terms, "+")...)
-	}
-	for _, expression := range o.expressions() {
-		headers, _ := formula.Headers(expression) // It has been checked.
-		names = append(names, headers...)
-	}
-	mapped := map[string]bool{}
-	for _, name := range names {
-		mapped[bare(name)] = true
-	}
-	delete(mapped, "")
-	return mapped
-}
-
-func (o *Options) textEncoding() (encoding.Encoding, error) {
-	if o.Encoding == "" {
-		return encoding.Nop, nil
-	}
-	named, err := htmlindex.Get(o.Encoding)
-	if err != nil {
-		return nil, badOption("%q is not an encoding, such as windows-1252 or utf-16le", o.Encoding)
-	}
-	if name, _ := htmlindex.Name(named); name == "utf-8" {
-		return encoding.Nop, nil // Its decoder would hide bad bytes.
-	}
-	return named, nil
-}
-
-// plainZone returns [time.UTC] for nil, and for any other name of it, such as Etc/UTC.
-func plainZone(zone *time.Location) *time.Location {
-	if zone == nil {
-		return time.UTC
-	}
-	epoch := time.Unix(0, 0).In(zone)
-	_, offset := epoch.Zone()
-	if _, end := epoch.ZoneBounds(); offset == 0 && end.IsZero() {
-		return time.UTC
-	}
-	return zone
+	return book.Write(ctx, fill)
 }

@@ -10,6 +10,8 @@ import (
 	"strings"
 
 	"golang.org/x/mod/sumdb/note"
+	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
 
 	"github.com/scorebook/scorebook/store/record"
 )
@@ -63,7 +65,7 @@ func Sign(prefix record.Prefix, key PrivateKey) ([]byte, error) {
 // signed it under its origin; with none, signatures are not looked at. Line
 // ends that an editor or git has changed are put back first.
 func ParseCheckpoint(text []byte, keys ...PublicKey) (Checkpoint, error) {
-	text = bytes.ReplaceAll(bytes.TrimPrefix(text, []byte("\ufeff")), []byte("\r\n"), []byte("\n"))
+	text = bytes.ReplaceAll(asUTF8(text), []byte("\r\n"), []byte("\n"))
 	text = append(bytes.TrimSpace(text), '\n')
 	lines := strings.SplitN(string(text), "\n", 4)
 	if len(lines) < 4 {
@@ -84,6 +86,12 @@ func ParseCheckpoint(text []byte, keys ...PublicKey) (Checkpoint, error) {
 		}
 	}
 	return c, nil
+}
+
+// asUTF8 decodes text by its byte-order mark, if it has one.
+func asUTF8(text []byte) []byte {
+	decoded, _, _ := transform.Bytes(unicode.BOMOverride(transform.Nop), text) // What cannot be decoded is replaced.
+	return decoded
 }
 
 func checkSignature(text []byte, origin string, keys []PublicKey) error {

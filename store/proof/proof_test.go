@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"golang.org/x/mod/sumdb/tlog"
+	"golang.org/x/text/encoding/unicode"
 
 	"github.com/scorebook/scorebook/store/proof"
 	"github.com/scorebook/scorebook/store/record"
@@ -98,6 +99,33 @@ func TestSignedCheckpoints(t *testing.T) {
 	} {
 		if _, err := proof.ParseCheckpoint(c.text, c.key); err == nil {
 			t.Errorf("%s: accepted", name)
+		}
+	}
+}
+
+func TestACheckpointIsReadHoweverItWasKept(t *testing.T) {
+	nodes, prefixes := grow(1)
+	private, _, _ := proof.GenerateKey("example.org/log")
+	_, stranger, _ := proof.GenerateKey("example.org/log")
+	unsigned, signed := proof.Checkpoint{Prefix: prefixes[1]}.String(), must(proof.Sign(prefixes[1], private))
+	receipt := must(json.Marshal(proof.Receipt{Checkpoint: string(signed), Proof: must(nodes.Include(question(0), 0, time.UnixMicro(0), 1))}))
+	utf16 := unicode.UTF16(unicode.LittleEndian, unicode.UseBOM).NewEncoder() // as PowerShell redirects
+	for name, test := range map[string]struct {
+		text   []byte
+		signed bool
+	}{
+		"unsigned":               {[]byte(unsigned), false},
+		"with a byte-order mark": {[]byte("\ufeff" + unsigned), false},
+		"signed":                 {signed, true},
+		"signed, in UTF-16":      {must(utf16.Bytes(signed)), true},
+		"in a receipt":           {receipt, true},
+		"in a receipt in UTF-16": {must(utf16.Bytes(receipt)), true},
+	} {
+		if got, isSigned, err := proof.ReadCheckpoint(test.text); err != nil || got.Prefix != prefixes[1] || isSigned != test.signed {
+			t.Errorf("%s: got %v, signed %v, %v", name, got, isSigned, err)
+		}
+		if _, _, err := proof.ReadCheckpoint(test.text, stranger); err == nil {
+			t.Errorf("%s: a stranger's key is accepted", name)
 		}
 	}
 }

@@ -1,8 +1,10 @@
 package proof
 
 import (
+	"bytes"
 	"encoding/json"
 	"errors"
+	"strings"
 
 	"github.com/scorebook/scorebook/store/record"
 )
@@ -50,6 +52,21 @@ func (r Receipt) Check(keys ...PublicKey) (Checkpoint, error) {
 		return Checkpoint{}, errors.New("the receipt's question is not the one that its forecast names")
 	}
 	return checkpoint, r.Proof.Check(checkpoint.Prefix)
+}
+
+// ReadCheckpoint is [ParseCheckpoint] for a file that holds either a checkpoint
+// or a receipt, which must pass [Receipt.Check]. It also reports whether the checkpoint
+// has a signature, so that a caller who gave no key can say that it went unchecked.
+func ReadCheckpoint(text []byte, keys ...PublicKey) (c Checkpoint, signed bool, err error) {
+	text = asUTF8(text)
+	const signatureLine = "\n— "
+	var receipt Receipt
+	if json.Unmarshal(text, &receipt) == nil {
+		c, err = receipt.Check(keys...)
+		return c, strings.Contains(receipt.Checkpoint, signatureLine), err
+	}
+	c, err = ParseCheckpoint(text, keys...)
+	return c, bytes.Contains(text, []byte(signatureLine)), err
 }
 
 // Asked returns the question of a receipt for a forecast, or the zero one if it has none.

@@ -103,7 +103,7 @@ func (c *checker) tags(tags Tags) {
 
 func (c *checker) id(field string, id ID) {
 	if id.IsZero() {
-		c.fail(field, "is required (the ID of an invalid record is zero)")
+		c.fail(field, "is required (if it came from a record's ID method, that record is invalid)")
 	}
 }
 

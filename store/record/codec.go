@@ -145,13 +145,10 @@ func DecodeAs[R Question | Forecast | Outcome](data []byte, r *R) error {
 	return nil
 }
 
-// DecodeForecast is [DecodeAs] for a forecast.
-func DecodeForecast(data []byte, f *Forecast) error { return DecodeAs(data, f) }
-
 func decodeAny(data []byte) (Record, error) {
 	kind := KindOf(data)
 	if kind == 0 || data[2] < schemaVersion || len(data) > MaxSize {
-		return nil, fmt.Errorf("%w: not a record's encoding", ErrInvalid)
+		return nil, fmt.Errorf("%w: the bytes are not the encoding of a record", ErrInvalid)
 	}
 	if !kind.known() || data[2] > schemaVersion {
 		return nil, fmt.Errorf("%v, schema version %d: %w", kind, data[2], ErrNewerVersion)

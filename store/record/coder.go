@@ -24,7 +24,7 @@ const (
 	arrayOfTwo    = 0x82
 )
 
-// A coder reads or writes a plain record's fields in canonical form. Its failure is sticky.
+// A coder reads or writes a plain record's fields in canonical form. Once it has failed, it stays failed.
 type coder struct {
 	reading bool
 	data    []byte
@@ -54,7 +54,8 @@ func (c *coder) finish() bool {
 	return !c.failed
 }
 
-// field reports whether a field is there: reading, if its key comes next, and writing, if it is set.
+// field reports whether a field is present. When reading, that is whether its key comes next.
+// When writing, it is whether the field is set.
 func (c *coder) field(key byte, set bool) bool {
 	switch {
 	case !c.reading:
@@ -167,7 +168,8 @@ func (c *coder) time(key byte, t *Time) {
 	}
 }
 
-// number handles 0, 1, and what needs all 64 bits. The rest have shorter forms, which are the library's to find.
+// number handles 0, 1, and any number that needs all 64 bits. It fails on the rest,
+// such as 0.5, which leaves it to the CBOR library to find their shortest form.
 func (c *coder) number(key byte, x *float64) {
 	c.key(key)
 	switch {

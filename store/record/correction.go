@@ -38,9 +38,7 @@ func (r Correction) ID() ID { return idOf(r) }
 func (r Correction) MarshalJSON() ([]byte, error) { return marshalJSON(r) }
 
 // UnmarshalJSON reads what MarshalJSON writes.
-func (r *Correction) UnmarshalJSON(text []byte) error {
-	return unmarshalJSON(text, r, (*correctionFields)(r))
-}
+func (r *Correction) UnmarshalJSON(text []byte) error { return unmarshalJSON(text, r) }
 
 var errReplacement = errors.New("must be a question, forecast, outcome or document")
 

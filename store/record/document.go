@@ -18,9 +18,7 @@ func (e Evidence) ID() ID { return idOf(e) }
 func (e Evidence) MarshalJSON() ([]byte, error) { return marshalJSON(e) }
 
 // UnmarshalJSON reads what MarshalJSON writes.
-func (e *Evidence) UnmarshalJSON(text []byte) error {
-	return unmarshalJSON(text, e, (*evidenceWire)(e))
-}
+func (e *Evidence) UnmarshalJSON(text []byte) error { return unmarshalJSON(text, e) }
 
 func (e Evidence) check(c *checker) {
 	c.name("media_type", e.MediaType, optional)
@@ -52,9 +50,7 @@ func (d Document) ID() ID { return idOf(d) }
 func (d Document) MarshalJSON() ([]byte, error) { return marshalJSON(d) }
 
 // UnmarshalJSON reads what MarshalJSON writes.
-func (d *Document) UnmarshalJSON(text []byte) error {
-	return unmarshalJSON(text, d, (*documentWire)(d))
-}
+func (d *Document) UnmarshalJSON(text []byte) error { return unmarshalJSON(text, d) }
 
 func (d Document) check(c *checker) {
 	c.name("type", d.Type, required)

@@ -6,12 +6,12 @@ import "time"
 // Its slot is its question, forecaster, run, sample, condition and issue time,
 // and the form of its output if that is [Quantiles] or one of those listed with it.
 type Forecast struct {
-	// Question is the record that began the question's meaning: the
-	// [Question], or a [Correction] with NewMeaning.
+	// Question is the ID of the [Question]. If a [Correction] with NewMeaning
+	// has changed what the question asks, it is the ID of that correction.
 	Question       ID             `cbor:"1,keyasint" json:"question"`
 	Forecaster     string         `cbor:"2,keyasint" json:"forecaster"`
 	ForecasterType ForecasterType `cbor:"3,keyasint,omitempty" json:"forecaster_type,omitempty"`
-	Family         string         `cbor:"4,keyasint,omitempty" json:"family,omitempty"` // related forecasters; empty means the forecaster alone
+	Family         string         `cbor:"4,keyasint,omitempty" json:"family,omitempty"` // a name that related forecasters share
 	Run            string         `cbor:"5,keyasint,omitempty" json:"run,omitempty"`
 	Sample         string         `cbor:"6,keyasint,omitempty" json:"sample,omitempty"`    // tells repeated draws apart
 	Condition      string         `cbor:"7,keyasint,omitempty" json:"condition,omitempty"` // what the forecast assumes
@@ -57,9 +57,7 @@ func (f Forecast) MarshalJSON() ([]byte, error) {
 }
 
 // UnmarshalJSON reads what MarshalJSON writes.
-func (f *Forecast) UnmarshalJSON(text []byte) error {
-	return unmarshalJSON(text, f, (*forecastFields)(f))
-}
+func (f *Forecast) UnmarshalJSON(text []byte) error { return unmarshalJSON(text, f) }
 
 func (f Forecast) check(c *checker) { c.forecast(&f) }
 

@@ -17,12 +17,10 @@ func marshalJSON(r Record) ([]byte, error) {
 	return append(text, '}'), err
 }
 
-// unmarshalJSON reads the JSON form of an R. An object that is not under a kind
-// is read into fields, which is the same record as a plain struct.
-func unmarshalJSON[R Record, Fields any](text []byte, into *R, fields *Fields) error {
-	var envelope map[Kind]map[string]json.RawMessage
-	if json.Unmarshal(text, &envelope) != nil || len(envelope) != 1 {
-		return json.Unmarshal(text, fields)
+// unmarshalJSON reads the JSON form of an R. As usual in Go, null changes nothing.
+func unmarshalJSON[R Record](text []byte, into *R) error {
+	if string(text) == "null" {
+		return nil
 	}
 	r, err := parseJSON(text, false)
 	if err != nil {

@@ -13,8 +13,8 @@ const (
 	MaxDraws  = 100_000
 )
 
-// These outputs forecast a number. One forecaster may give one of each, and a
-// central interval at each level, in what is otherwise one slot.
+// These outputs forecast a number. Their form is part of the forecast's slot, and so is a
+// central interval's level. So a forecaster can give, say, both quantiles and a mean at one time.
 type (
 	// Quantiles give a value at each level. The levels rise, from 0 to 1. The
 	// values are stored as given, even if they fall.
@@ -60,8 +60,8 @@ const (
 	medianKey
 )
 
-// appendForm adds to a slot's key what sets a numeric output apart. The outputs
-// of format 1 add nothing.
+// appendForm adds the form of a numeric output to a slot's key. The outputs that
+// format 1 had add nothing, so their slots are as they always were.
 func appendForm(key []byte, o Output) []byte {
 	switch o := o.(type) {
 	case Quantiles:

@@ -4,7 +4,7 @@ import "slices"
 
 // An Outcome says how a question came out. Its slot is its question.
 type Outcome struct {
-	// Question is the record that began the question's meaning.
+	// Question is the same ID as in the question's forecasts: see [Forecast].
 	Question ID     `cbor:"1,keyasint" json:"question"`
 	Answer   Answer `cbor:"-" json:"-"`
 	// KnownAt is when the answer became knowable, however much later it was recorded.
@@ -48,9 +48,7 @@ func (o Outcome) ID() ID { return idOf(o) }
 func (o Outcome) MarshalJSON() ([]byte, error) { return marshalJSON(o) }
 
 // UnmarshalJSON reads what MarshalJSON writes.
-func (o *Outcome) UnmarshalJSON(text []byte) error {
-	return unmarshalJSON(text, o, (*outcomeFields)(o))
-}
+func (o *Outcome) UnmarshalJSON(text []byte) error { return unmarshalJSON(text, o) }
 
 func (o Outcome) check(c *checker) {
 	c.id("question", o.Question)

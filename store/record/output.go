@@ -19,7 +19,7 @@ type (
 	Distribution map[string]float64
 	// A Point is a single estimate of a number.
 	Point float64
-	// An Interval is a range for a number, with no level.
+	// An Interval is a range for a number, with no level. It is stored as given, even if Lower is above Upper.
 	Interval struct{ Lower, Upper float64 }
 	// A Narrative is a forecast in words.
 	Narrative string
@@ -55,9 +55,6 @@ func (c *checker) output(o Output) {
 	case Interval:
 		c.finite("lower", o.Lower)
 		c.finite("upper", o.Upper)
-		if o.Lower > o.Upper {
-			c.fail("lower", "%v is above upper %v", o.Lower, o.Upper)
-		}
 	case Narrative:
 		c.text("narrative", string(o))
 	case Abstention:

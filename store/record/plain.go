@@ -1,13 +1,13 @@
 package record
 
-// Nearly all of a large log is plain records: questions, forecasts and outcomes
-// with only names, times and one number or list of them. This file reads and writes those without
-// reflection, ten times faster. The CBOR library still defines the encoding:
-// whatever is not plain goes to it, and FuzzDecode holds the two to the same bytes.
+// Nearly all of a large log is plain records. Those are questions, forecasts and
+// outcomes that have only text, times, and one number or list of numbers. This file
+// reads and writes them without reflection, which is ten times faster. Every other
+// record goes to the CBOR library, and FuzzDecode checks that both give the same bytes.
 //
-// Each code method lists its fields once, by the keys in their tags, for a
-// coder that either reads or writes. It reports whether the record is plain.
-// A test in fixtures/fields_test.go fails for a field that one neither lists nor rules out.
+// Each code method lists a record's fields once, by their CBOR keys. The coder that it
+// is given either reads or writes them. The method reports whether the record is plain.
+// If a record gains a field that its method ignores, a test in fixtures/fields_test.go fails.
 
 func (q *Question) code(c *coder) bool {
 	c.text(1, &q.Key)

@@ -11,9 +11,9 @@ import (
 
 // Nearly every line of a large export is a plain forecast of a probability. This
 // file reads and writes the JSON of those without reflection. The JSON library
-// still defines the form, and FuzzJSON holds the two to the same text.
+// still defines the form, and FuzzJSON checks that both give the same text.
 
-// spell lists a forecast's fields once, in the library's order. It reports whether they are all that there is.
+// spell reads or writes a plain forecast's fields, in the library's order. It reports false for any other forecast.
 func (f *Forecast) spell(s *speller) bool {
 	s.literal(`{"forecast":{"question":"`)
 	s.id(&f.Question)
@@ -32,7 +32,7 @@ func (f *Forecast) spell(s *speller) bool {
 	return !s.failed && f.Forecaster != "" && f.hasOnlyPlainFields()
 }
 
-// A speller reads or writes JSON that has no spaces and no escapes. Its failure is sticky.
+// A speller reads or writes JSON that has no spaces and no escapes. Once it has failed, it stays failed.
 type speller struct {
 	reading bool
 	data    []byte // reading, what is left; writing, what there is so far

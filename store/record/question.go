@@ -3,6 +3,7 @@ package record
 import (
 	"math"
 	"slices"
+	"time"
 )
 
 // A Question is something to forecast. Its slot is its key.
@@ -68,8 +69,14 @@ func (q Question) ID() ID { return idOf(q) }
 func (q Question) MarshalJSON() ([]byte, error) { return marshalJSON(q) }
 
 // UnmarshalJSON reads what MarshalJSON writes.
-func (q *Question) UnmarshalJSON(text []byte) error {
-	return unmarshalJSON(text, q, (*questionWire)(q))
+func (q *Question) UnmarshalJSON(text []byte) error { return unmarshalJSON(text, q) }
+
+// Closed reports whether t is past the question's deadline, so that it is too
+// late to forecast. A deadline that is a day lasts to the end of that day, and
+// a question with no deadline never closes. Whether the question has been
+// answered, or its target period has ended, is another matter.
+func (q Question) Closed(t time.Time) bool {
+	return !q.Deadline.IsZero() && t.After(q.Deadline.Latest())
 }
 
 // maxWeight keeps the squares of sums of weights within what a float64 holds.

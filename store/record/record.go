@@ -39,7 +39,8 @@ type Record interface {
 	wire() wire
 }
 
-// A wire is a record in normal form, as CBOR and JSON spell it.
+// A wire is a record in the shape that the CBOR and JSON libraries encode. It is in
+// normal form: its sets are sorted, and it has no negative zero.
 type wire interface {
 	record() (Record, error)
 }
@@ -108,21 +109,4 @@ func (k Kind) newWire() wire {
 	default:
 		return new(blockWire)
 	}
-}
-
-// References returns the IDs that r names. In a log, all of them precede r.
-func References(r Record) []ID {
-	switch r := r.(type) {
-	case Forecast:
-		return append([]ID{r.Question}, r.Evidence...)
-	case Outcome:
-		return append([]ID{r.Question}, r.Evidence...)
-	case Correction:
-		return append([]ID{r.Corrects}, References(r.Replacement)...)
-	case Document:
-		return r.References
-	case Result:
-		return r.References
-	}
-	return nil
 }

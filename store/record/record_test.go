@@ -77,7 +77,6 @@ func TestInvalidRecordsNameTheField(t *testing.T) {
 		"probability 1.1 is outside": forecast(Probability(1.1)),
 		"probability NaN":            forecast(Probability(math.NaN())),
 		"probability -0.1":           forecast(Distribution{"a": -0.1}),
-		"lower 2 is above":           forecast(Interval{2, 1}),
 		"forecaster is required":     Forecast{Question: id, Output: Probability(0.7)},
 		"question is required":       Outcome{Answer: Yes},
 		"answer must be":             Outcome{Question: id},

@@ -39,7 +39,7 @@ func (r Result) ID() ID { return idOf(r) }
 func (r Result) MarshalJSON() ([]byte, error) { return marshalJSON(r) }
 
 // UnmarshalJSON reads what MarshalJSON writes.
-func (r *Result) UnmarshalJSON(text []byte) error { return unmarshalJSON(text, r, (*resultWire)(r)) }
+func (r *Result) UnmarshalJSON(text []byte) error { return unmarshalJSON(text, r) }
 
 func (r Result) check(c *checker) {
 	c.name("method", r.Method, required)
@@ -55,10 +55,10 @@ type resultWire Result
 func (r Result) wire() wire                  { return resultWire(r) }
 func (w resultWire) record() (Record, error) { return Result(w), nil }
 
-// A Block holds a result's retained rows for one fixed range of log positions,
-// so that later results share the blocks in which nothing changed. It has no slot.
+// A Block holds some of the rows that a saved evaluation keeps. Later evaluations
+// share the blocks in which no row has changed. It has no slot.
 type Block struct {
-	First int64  `cbor:"1,keyasint" json:"first"` // the position at which the range starts
+	First int64  `cbor:"1,keyasint" json:"first"` // the position from which the rows' positions are counted
 	Rows  []byte `cbor:"2,keyasint" json:"rows"`  // packed as the result's method defines
 }
 
@@ -72,7 +72,7 @@ func (b Block) ID() ID { return idOf(b) }
 func (b Block) MarshalJSON() ([]byte, error) { return marshalJSON(b) }
 
 // UnmarshalJSON reads what MarshalJSON writes.
-func (b *Block) UnmarshalJSON(text []byte) error { return unmarshalJSON(text, b, (*blockWire)(b)) }
+func (b *Block) UnmarshalJSON(text []byte) error { return unmarshalJSON(text, b) }
 
 func (b Block) check(c *checker) {
 	if b.First < 0 {

@@ -5,8 +5,9 @@ import (
 	"encoding/binary"
 )
 
-// A Slot is a place that only one record can take in a log: a digest of the
-// fields that say what the record is about. The zero Slot is no place.
+// A Slot is the identity of a record, such as a question's key: a hash of the fields
+// that say what the record is about. A log accepts one record for each slot, so a change
+// to that record must be a [Correction]. A record that has no slot gives the zero Slot.
 type Slot [32]byte
 
 // SlotOf returns the slot of r. Only the fields that make up the slot need be
@@ -31,7 +32,7 @@ func SlotOf(r Record) Slot {
 	default:
 		return Slot{}
 	}
-	return sha256.Sum256(key) // on so few bytes it is quicker than BLAKE3, and allocates nothing
+	return sha256.Sum256(key) // On so few bytes this is quicker than BLAKE3, and allocates nothing.
 }
 
 func appendNames(key []byte, names ...string) []byte {

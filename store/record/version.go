@@ -1,12 +1,10 @@
 package record
 
-import "time"
-
 // A Version is where a chain of corrections stands after one of its records.
 // The zero Version is a chain that has not begun.
 //
-// [Version.Next] is the one definition of what a correction does. It takes no
-// account of hindsight: which corrections count is an evaluation's to decide.
+// [Version.Next] is the one definition of what a correction does. It applies
+// every correction, however late. An evaluation decides for itself which ones count.
 type Version struct {
 	// ID names the record that made this version: the original, or a correction.
 	ID ID
@@ -38,12 +36,4 @@ func (v Version) Next(id ID, r Record) Version {
 		v.Meaning = id
 	}
 	return v
-}
-
-// Closed reports whether t is past the question's deadline, so that it is too
-// late to forecast. A deadline that is a day lasts to the end of that day, and
-// a question with no deadline never closes. Whether the question has been
-// answered, or its target period has ended, is another matter.
-func (q Question) Closed(t time.Time) bool {
-	return !q.Deadline.IsZero() && t.After(q.Deadline.Latest())
 }

@@ -13,6 +13,7 @@ import (
 	"crypto/rand"
 	"crypto/sha256"
 	"crypto/x509"
+	"encoding/asn1"
 	"errors"
 	"fmt"
 	"io"
@@ -57,7 +58,7 @@ func Request(ctx context.Context, authority string, prefix record.Prefix, roots 
 	if err != nil {
 		return record.Document{}, fmt.Errorf("ask the time-stamp authority: %w", err)
 	}
-	token, err := timestamp.ParseResponse(reply)
+	token, err := tokenIn(reply)
 	if err != nil {
 		return record.Document{}, fmt.Errorf("the authority gave no time-stamp: %w", err)
 	}
@@ -70,6 +71,20 @@ func Request(ctx context.Context, authority string, prefix record.Prefix, roots 
 	}
 	kept, err := record.NewBody(b)
 	return record.Document{Type: documentType, Key: record.Sum(b.Token).String(), Body: kept}, err
+}
+
+// tokenIn takes the token from a reply. An authority may grant a request "with
+// modifications", which the library takes for a refusal. The token is checked all the same.
+func tokenIn(reply []byte) (*timestamp.Timestamp, error) {
+	var response struct {
+		Info  struct{ Status int }
+		Token asn1.RawValue
+	}
+	rest, err := asn1.Unmarshal(reply, &response)
+	if err == nil && len(rest) == 0 && response.Info.Status == int(timestamp.GrantedWithMods) {
+		return timestamp.Parse(response.Token.FullBytes)
+	}
+	return timestamp.ParseResponse(reply)
 }
 
 func post(ctx context.Context, address string, query []byte) (reply []byte, err error) {

@@ -55,6 +55,7 @@ type authority struct {
 	url    string
 	roots  *x509.CertPool
 	tamper func(*timestamp.Request)
+	status byte
 }
 
 func newAuthority(t *testing.T) *authority {
@@ -80,7 +81,10 @@ func newAuthority(t *testing.T) *authority {
 		a.tamper(request)
 		must(0, os.WriteFile(filepath.Join(dir, "query"), must(request.Marshal()), 0o600))
 		openssl("ts -reply -queryfile query -out reply")
-		must(w.Write(must(os.ReadFile(filepath.Join(dir, "reply")))))
+		const granted = "\x30\x03\x02\x01\x00"
+		reply := must(os.ReadFile(filepath.Join(dir, "reply")))
+		reply[bytes.Index(reply, []byte(granted))+len(granted)-1] = a.status
+		must(w.Write(reply))
 	}))
 	t.Cleanup(server.Close)
 	a.url = server.URL
@@ -127,6 +131,16 @@ func TestAStampWitnessesWhatItSawInTime(t *testing.T) {
 	b.Token = bytes.Replace(b.Token, year, append([]byte("1999"), year[4:]...), 1)
 	if _, _, err := b.verify(tsa.roots); err == nil {
 		t.Error("accepted with its time changed")
+	}
+}
+
+func TestOnlyAGrantGivesAToken(t *testing.T) {
+	tsa := newAuthority(t)
+	for status, isGrant := range []bool{true, true, false, false} { // granted, with modifications, rejected, waiting
+		tsa.status = byte(status)
+		if _, err := Request(t.Context(), tsa.url, record.Prefix{}, tsa.roots); (err == nil) != isGrant {
+			t.Errorf("status %d: %v", status, err)
+		}
 	}
 }
 

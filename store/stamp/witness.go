@@ -12,9 +12,8 @@ import (
 	"github.com/scorebook/scorebook/store/record"
 )
 
-// A Witness is what a sound stamp shows. Forecasts are named by the record that
-// holds them, which for a corrected version is the correction. Each counts once,
-// by its newest version.
+// A Witness says which forecasts a valid time-stamp covers. A corrected forecast counts
+// once, and is listed under the ID of its newest correction.
 type Witness struct {
 	Stamp     record.ID     `json:"id"`
 	Authority string        `json:"authority"` // the subject of the signer's certificate
@@ -79,24 +78,22 @@ func (w *Witness) check(ctx context.Context, log store.Snapshot, roots *x509.Cer
 }
 
 func (w *Witness) sortForecasts(ctx context.Context, log store.Snapshot) error {
-	correctedAt, err := corrections(ctx, log)
+	correctedAt := map[record.ID]int64{} // the position of each correction, by the record that it corrects
+	err := log.Each(ctx, store.Query{Kinds: []record.Kind{record.KindCorrection}}, func(entry store.Entry, r record.Record) error {
+		correction, _ := r.(record.Correction)
+		correctedAt[correction.Corrects] = entry.Position
+		return nil
+	})
 	if err != nil {
 		return err
 	}
 	lists := map[record.ID]*[]record.ID{} // by question; nil where it is not witnessed
 	kinds := []record.Kind{record.KindForecast, record.KindCorrection}
-	for entry, err := range log.First(w.Prefix.Size).Scan(ctx, store.Query{Kinds: kinds}) {
-		if err != nil {
-			return err
-		}
-		r, err := entry.Record()
-		if err != nil {
-			return err
-		}
+	return log.First(w.Prefix.Size).Each(ctx, store.Query{Kinds: kinds}, func(entry store.Entry, r record.Record) (err error) {
 		forecast, isForecast := record.Version{}.Next(entry.ID, r).Value.(record.Forecast)
 		position, isCorrected := correctedAt[entry.ID]
 		if !isForecast || (isCorrected && position < w.Prefix.Size) {
-			continue
+			return nil
 		}
 		list, known := lists[forecast.Question]
 		if !known {
@@ -110,29 +107,13 @@ func (w *Witness) sortForecasts(ctx context.Context, log store.Snapshot) error {
 		} else {
 			*list = append(*list, entry.ID)
 		}
-	}
-	return nil
+		return nil
+	})
 }
 
-// corrections returns the position of each correction, by the record that it corrects.
-func corrections(ctx context.Context, log store.Snapshot) (map[record.ID]int64, error) {
-	positions := map[record.ID]int64{}
-	for entry, err := range log.Scan(ctx, store.Query{Kinds: []record.Kind{record.KindCorrection}}) {
-		if err != nil {
-			return nil, err
-		}
-		r, err := entry.Record()
-		if err != nil {
-			return nil, err
-		}
-		correction, _ := r.(record.Correction)
-		positions[correction.Corrects] = entry.Position
-	}
-	return positions, nil
-}
-
-// listFor goes by the earliest known-at that the outcome ever had, and by when it
-// was first recorded, so that a later date cannot make a stamp timely.
+// listFor returns the list for the forecasts on a question, or nil if the stamp came too late.
+// It takes the earliest known-at that the outcome ever had, and the time when the outcome was
+// first recorded. So correcting known-at to a later date cannot make a late stamp count.
 func (w *Witness) listFor(log store.Snapshot, question record.ID) (*[]record.ID, error) {
 	now, err := log.Current(record.SlotOf(record.Outcome{Question: question}))
 	if err != nil || now.Value == nil {

@@ -1,12 +1,11 @@
 package crowd
 
 import (
-	"maps"
+	"cmp"
 	"math"
 	"slices"
 	"time"
 
-	"github.com/scorebook/scorebook/eval/internal/ledger"
 	"github.com/scorebook/scorebook/eval/internal/rowset"
 	"github.com/scorebook/scorebook/eval/internal/table"
 	"github.com/scorebook/scorebook/store/record"
@@ -14,76 +13,85 @@ import (
 
 // A poll makes an aggregate's forecasts, one question after another.
 type poll struct {
-	Aggregate
-	rows *rowset.Set
-	pick table.Pick
-
-	// These are reused.
-	question ledger.Question
-	votes    []vote
-	tally    tally
+	panel
+	pick  table.Pick
+	votes []vote // reused
 }
 
-// A vote is one row that goes into an aggregate. A member's votes are together, and so are a sample's.
-type vote struct{ member, sample, row int32 }
+// A vote is one row that goes into an aggregate. A sample's votes are together.
+type vote struct{ sample, row int32 }
 
 func (p *poll) visit(out []*rowset.Derivation, question int32, entries []table.Entry) []*rowset.Derivation {
-	p.rows.Read(question, &p.question)
+	members := slices.Collect(table.ByForecaster(entries))
+	p.open(question, len(members))
 	if !p.pick.ChoosesOneTime() {
-		return p.follow(out, entries)
+		return p.follow(out, members)
 	}
 	p.votes = p.votes[:0]
-	for own := range table.ByForecaster(entries) {
+	for seat, own := range members {
+		first := len(p.votes)
 		for series := range table.BySample(own) {
 			for _, e := range table.Choose(p.pick, series, func(e table.Entry) record.Time { return e.Issued }, p.question.Fields.Deadline) {
-				p.votes = append(p.votes, vote{e.Forecaster, e.Sample, e.Row})
+				p.votes = append(p.votes, vote{e.Sample, e.Row})
 			}
 		}
+		p.seat(seat, p.votes[first:])
 	}
-	if len(p.votes) == 0 {
+	if p.members == 0 {
 		return out
 	}
-	return append(out, p.combine())
+	return append(out, p.forecast())
 }
 
-// A track is one sample's stands that have yet to end.
+// A track holds one sample's current and later forecasts, each with the time for which it stands.
 type track struct {
-	member, sample int32
-	stands         []rowset.Stand
+	sample int32
+	stands []rowset.Stand
 }
 
-// follow makes the aggregate again whenever a member's forecast begins or stops standing.
-func (p *poll) follow(out []*rowset.Derivation, entries []table.Entry) []*rowset.Derivation {
+// A change is a time at which one of a member's forecasts begins or stops standing.
+type change struct {
+	at   int64
+	seat int
+}
+
+// follow makes the aggregate again at each change.
+func (p *poll) follow(out []*rowset.Derivation, members [][]table.Entry) []*rowset.Derivation {
 	window := rowset.Window{Closes: math.MaxInt64}
-	if p.pick.Kind == table.Window {
+	if p.pick == table.Window {
 		var hasWindow bool
 		if window, hasWindow = p.rows.Window(&p.question); !hasWindow {
 			return out
 		}
 	}
-	var tracks []track
-	var changes []int64
-	for own := range table.ByForecaster(entries) {
+	tracks := make([][]track, len(members))
+	var changes []change
+	for seat, own := range members {
 		for series := range table.BySample(own) {
-			t := track{member: series[0].Forecaster, sample: series[0].Sample, stands: p.standsOf(series, window)}
-			tracks = append(tracks, t)
+			t := track{sample: series[0].Sample, stands: p.standsOf(series, window)}
+			tracks[seat] = append(tracks[seat], t)
 			for _, stand := range t.stands {
-				changes = append(changes, stand.From, stand.To)
+				changes = append(changes, change{stand.From, seat}, change{stand.To, seat})
 			}
 		}
 	}
-	slices.Sort(changes)
-	for _, at := range slices.Compact(changes) {
-		if at < window.Closes {
-			out = append(out, p.combineAt(at, tracks))
+	slices.SortFunc(changes, func(a, b change) int { return cmp.Or(cmp.Compare(a.at, b.at), a.seat-b.seat) })
+	for together := range table.Runs(slices.Compact(changes), func(a, b change) bool { return a.at == b.at }) {
+		at := together[0].at
+		if at >= window.Closes {
+			break
 		}
+		for _, c := range together {
+			p.seat(c.seat, votesAt(at, tracks[c.seat]))
+		}
+		out = append(out, p.forecastAt(at))
 	}
 	return out
 }
 
 // standsOf lets each forecast stand until the next, unless the pick has a window.
 func (p *poll) standsOf(series []table.Entry, window rowset.Window) (stands []rowset.Stand) {
-	if p.pick.Kind == table.Window {
+	if p.pick == table.Window {
 		return slices.Collect(p.rows.Stands(table.RowsIn(nil, series), window))
 	}
 	for tied := range table.Runs(series, func(a, b table.Entry) bool { return a.Issued == b.Issued }) {
@@ -99,8 +107,8 @@ func (p *poll) standsOf(series []table.Entry, window rowset.Window) (stands []ro
 	return stands
 }
 
-func (p *poll) combineAt(at int64, tracks []track) *rowset.Derivation {
-	p.votes = p.votes[:0]
+// votesAt moves a member's tracks on to a time, and returns the rows that stand then.
+func votesAt(at int64, tracks []track) (votes []vote) {
 	for i := range tracks {
 		t := &tracks[i]
 		for len(t.stands) > 0 && t.stands[0].To <= at {
@@ -108,67 +116,20 @@ func (p *poll) combineAt(at int64, tracks []track) *rowset.Derivation {
 		}
 		if len(t.stands) > 0 && t.stands[0].From <= at {
 			for _, row := range t.stands[0].Rows {
-				p.votes = append(p.votes, vote{t.member, t.sample, row})
+				votes = append(votes, vote{t.sample, row})
 			}
 		}
 	}
-	d := p.combine()
-	if f := &d.Forecast; p.pick.Kind == table.Window {
+	return votes
+}
+
+func (p *poll) forecastAt(at int64) *rowset.Derivation {
+	d := p.forecast()
+	if f := &d.Forecast; p.pick == table.Window {
 		f.IssuedAt = record.At(time.UnixMicro(at))
-		if len(p.votes) == 0 || f.Cutoff.Compare(f.IssuedAt) > 0 {
+		if p.members == 0 || f.Cutoff.Compare(f.IssuedAt) > 0 {
 			f.Cutoff = f.IssuedAt
 		}
 	}
 	return d
-}
-
-// combine returns the aggregate of the votes in hand.
-func (p *poll) combine() *rowset.Derivation {
-	const grades = rowset.BeforeOutcome | rowset.Prospective | rowset.Witnessed
-	const doubts = rowset.OutcomeCorrected | rowset.KnownInFuture | rowset.Reopened | rowset.AfterOutcome
-	d := &rowset.Derivation{Question: p.question.Index}
-	f := &d.Forecast
-	f.Question = *p.rows.Ledger.ID(d.Question)
-	f.Forecaster = p.Name
-	f.Output, d.Members = p.tally.combine(p.Method, p.rows, &p.question.Fields, p.votes)
-	f.Tags = p.sharedTags()
-	ofAll, ofAny, allTimed := grades, rowset.Marks(0), true
-	for _, v := range p.votes {
-		row := &p.rows.Rows[v.row]
-		ofAll &= row.Marks
-		ofAny |= row.Marks
-		f.IssuedAt = later(f.IssuedAt, row.Issued)
-		f.Cutoff = later(f.Cutoff, row.Cutoff)
-		allTimed = allTimed && !row.Issued.IsZero() && !row.Cutoff.IsZero()
-	}
-	if !allTimed {
-		f.Cutoff = record.Time{} // What was waived for a member is then waived for the aggregate.
-	}
-	d.Marks = rowset.Aggregated | ofAll | ofAny&doubts
-	return d
-}
-
-func later(a, b record.Time) record.Time {
-	if a == b || b.IsZero() || (!a.IsZero() && rowset.End(a) >= rowset.End(b)) {
-		return a
-	}
-	return b
-}
-
-// sharedTags returns the tags that all the votes have, so that a split keeps the aggregate with its members.
-func (p *poll) sharedTags() (shared record.Tags) {
-	for i, v := range p.votes {
-		f := p.rows.Extra(&p.rows.Rows[v.row])
-		if f == nil {
-			return nil
-		}
-		if i == 0 {
-			shared = maps.Clone(f.Tags)
-		}
-		maps.DeleteFunc(shared, func(name, value string) bool { return f.Tags[name] != value })
-		if len(shared) == 0 {
-			return nil
-		}
-	}
-	return shared
 }

@@ -2,7 +2,6 @@ package crowd
 
 import (
 	"cmp"
-	"fmt"
 	"maps"
 	"math"
 	"slices"
@@ -26,12 +25,12 @@ type example struct {
 
 // recalibrate passes each probability through a curve that was fitted without
 // its own cluster. The curve has seen later outcomes, so no row is prospective.
-func recalibrate(rows *rowset.Set, derivations []*rowset.Derivation) error {
+func (m method) recalibrate(rows *rowset.Set, derivations []*rowset.Derivation) error {
 	numbered := slices.DeleteFunc(slices.Clone(derivations), func(d *rowset.Derivation) bool { return d.Members == 0 })
 	foldOf := dealFolds(rows, numbered)
-	examples, clusters := examplesOf(rows, numbered, foldOf)
+	examples, clusters := m.examplesOf(rows, numbered, foldOf)
 	if clusters < minClusters {
-		return fmt.Errorf("%w: recalibrating needs outcomes in %d clusters, and there are %d", ErrUnfit, minClusters, clusters)
+		return table.Unfitf("recalibrating needs outcomes in %d clusters, and there are %d", minClusters, clusters)
 	}
 	var curves [folds]curve
 	for fold := range curves {
@@ -40,7 +39,7 @@ func recalibrate(rows *rowset.Set, derivations []*rowset.Derivation) error {
 	for _, d := range numbered {
 		p, _ := d.Forecast.Output.(record.Probability)
 		d.Forecast.Raw = p
-		d.Forecast.Output = record.Probability(logistic(curves[foldOf(d.Question)].at(logit(float64(p)))))
+		d.Forecast.Output = record.Probability(m.tidy(m.logistic(curves[foldOf(d.Question)].at(m.logit(float64(p))))))
 		d.Marks &^= rowset.BeforeOutcome | rowset.Prospective | rowset.Witnessed
 	}
 	return nil
@@ -60,7 +59,7 @@ func dealFolds(rows *rowset.Set, derivations []*rowset.Derivation) func(question
 	return func(question int32) int { return foldOf[clusters[question]] }
 }
 
-func examplesOf(rows *rowset.Set, derivations []*rowset.Derivation, foldOf func(int32) int) (examples []example, clusters int) {
+func (m method) examplesOf(rows *rowset.Set, derivations []*rowset.Derivation, foldOf func(int32) int) (examples []example, clusters int) {
 	resolved := map[int32]bool{}
 	var q ledger.Question
 	for own := range table.Runs(derivations, func(a, b *rowset.Derivation) bool { return a.Question == b.Question }) {
@@ -72,13 +71,13 @@ func examplesOf(rows *rowset.Set, derivations []*rowset.Derivation, foldOf func(
 		outcome, _ := q.Outcome.Answer.(record.Number)
 		for _, d := range own {
 			p, _ := d.Forecast.Output.(record.Probability)
-			examples = append(examples, example{logit(float64(p)), float64(outcome), 1 / float64(len(own)), foldOf(q.Index)})
+			examples = append(examples, example{m.logit(float64(p)), float64(outcome), 1 / float64(len(own)), foldOf(q.Index)})
 		}
 	}
 	return examples, len(resolved)
 }
 
-// A curve is a line in logits.
+// A curve maps a forecast's logit to the recalibrated logit.
 type curve struct{ intercept, slope float64 }
 
 func (c curve) at(x float64) float64 { return c.intercept + c.slope*x }
@@ -94,12 +93,12 @@ func (c curve) cost(examples []example) float64 {
 	return sum
 }
 
-// newtonStep returns the step to the least of the cost's quadratic approximation.
+// newtonStep returns the step to the minimum of the cost's quadratic approximation.
 func (c curve) newtonStep(examples []example) curve {
 	gradient := curve{c.intercept, c.slope - 1}
 	constant, mixed, square := 1.0, 0.0, 1.0 // the second derivatives
 	for _, e := range examples {
-		p := logistic(c.at(e.logit))
+		p := 1 / (1 + math.Exp(-c.at(e.logit)))
 		gradient.intercept += e.weight * (p - e.outcome)
 		gradient.slope += e.weight * (p - e.outcome) * e.logit
 		spread := e.weight * p * (1 - p)
@@ -114,6 +113,7 @@ func (c curve) newtonStep(examples []example) curve {
 	}
 }
 
+// fit minimises the cost by Newton's method. It halves any large step that would raise the cost.
 func fit(examples []example) curve {
 	const mostSteps, safeStep, settled = 100, 1e-3, 1e-13
 	c := curve{slope: 1}

@@ -43,6 +43,12 @@ func (s *Sum) Add(x float64) {
 	s.digits[i+2] += sign * int64(upper>>digitBits)
 }
 
+// Remove takes away a finite term that was added.
+func (s *Sum) Remove(x float64) {
+	s.Add(-x)
+	s.n -= 2
+}
+
 // Merge adds all the terms of other.
 func (s *Sum) Merge(other *Sum) {
 	for i, digit := range other.digits {

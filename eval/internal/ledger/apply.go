@@ -114,10 +114,10 @@ func (l *Ledger) applyQuestionCorrections(question int32) {
 	m := &l.meanings[question]
 	var first record.Question
 	l.ranges[m.first.inRange].question(m.first.index, &first)
-	timing := l.Timing(question)
 	for c := range l.follow(chainStart{id, m.position, record.KindQuestion, encode(first), question}) {
-		c.late = timing.hindsight(c.time())
-		if c.late && !l.policy.FirstRelease && !timing.AfterOutcome(c.time()) && l.onlyAddsLabels(question, c) {
+		made, timing := l.whenMade(c)
+		c.late = timing.hindsight(made)
+		if c.late && !l.policy.FirstRelease && !timing.AfterOutcome(made) && l.onlyAddsLabels(question, c) {
 			c.late = false // An outcome may be a label that nobody had listed, and bring it along.
 		}
 		if c.late {
@@ -166,7 +166,7 @@ func (l *Ledger) amend(question int32, c *correction) {
 	m.standing = c.place()
 	closes := l.termsAt(m.standing).closes()
 	extends := closes.IsZero() || closes.Latest().After(m.closes.Latest())
-	if extends && passed(m.closes, c.time()) {
+	if made, _ := l.whenMade(c); extends && passed(m.closes, made) {
 		m.Reopened = true
 	} else {
 		m.closes = closes

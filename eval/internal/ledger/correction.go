@@ -7,8 +7,8 @@ import (
 	"github.com/scorebook/scorebook/store/record"
 )
 
-// A correction is the ledger's entry for one. Its texts are in the pool of its
-// range, but for before, which is in the ledger's.
+// A correction is the ledger's entry for one. Its reason and replacement are in the
+// pool of its range. The text before is in the ledger's own pool.
 type correction struct {
 	id, corrects        record.ID
 	recorded            int64 // in Unix microseconds
@@ -73,7 +73,7 @@ type chainStart struct {
 	question int32 // that it concerns
 }
 
-// follow is [Ledger.chain], but first gives each correction its context.
+// follow is [Ledger.chain], but it first notes in each correction what that corrects.
 func (l *Ledger) follow(start chainStart) iter.Seq[*correction] {
 	return func(yield func(*correction) bool) {
 		before := l.before.add(string(start.encoded))

@@ -7,6 +7,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/scorebook/scorebook/internal/imported"
 	"github.com/scorebook/scorebook/store"
 	"github.com/scorebook/scorebook/store/record"
 )
@@ -17,8 +18,6 @@ const (
 	stampType    = "time-stamp-v1"
 	protocolType = "study-protocol-v1"
 	cellType     = "study-cell-v1"
-	filterType   = "import-filter-v1"
-	scoresType   = "site-scores-v1"
 )
 
 // Documents holds what a log's documents say about its forecasts. Each is taken
@@ -29,9 +28,16 @@ type Documents struct {
 	Studies []Study
 	// SiteScores holds the scores that a tournament's own site gave, a question at a time.
 	SiteScores []store.Filed
+	// Merged holds the records of imports from other logs.
+	Merged []imported.Log
+	// Sources says which files each import read, and when they were published.
+	Sources imported.SourcesByWrite
+	// Forecasters holds the newest tags of each.
+	Forecasters imported.ForecasterTags
 
-	stamps      []stamp            // by size, then time
-	studyIssued map[record.ID]bool // the forecasts that the cells of studies issued
+	stamps      []stamp                     // by size, then time
+	studyIssued map[record.ID]bool          // the forecasts that the cells of studies issued
+	dates       map[record.ID]imported.Date // of the corrections that came from other logs
 }
 
 // A Study is what an evaluation needs of a registered protocol.
@@ -52,31 +58,40 @@ type Study struct {
 	} `json:"questions"`
 }
 
-// ReadDocuments returns a log's documents without the rest of its ledger.
-func ReadDocuments(ctx context.Context, log store.Snapshot) (Documents, error) {
-	var d Documents
-	err := d.readDocuments(ctx, log)
-	return d, err
-}
-
-// read passes over a document that does not have its type's schema, since
-// anyone can append one, and it must not stop every evaluation for ever.
-func (d *Documents) readDocuments(ctx context.Context, log store.Snapshot) error {
+// ReadDocuments reads a log's documents. It skips one whose body does not fit its type,
+// since anyone can append such a document, and it must not stop every evaluation for ever.
+func ReadDocuments(ctx context.Context, log store.Snapshot) (d Documents, err error) {
 	d.studyIssued = map[record.ID]bool{}
-	for filed, err := range log.Documents(ctx, PlanType, stampType, protocolType, cellType, filterType, scoresType) {
+	d.Sources = imported.SourcesByWrite{}
+	d.dates = map[record.ID]imported.Date{}
+	types := []string{
+		PlanType, stampType, protocolType, cellType,
+		imported.FilterType, imported.SiteScoresType, imported.DatesType, imported.LogType, imported.SourcesType,
+	}
+	for filed, err := range log.Documents(ctx, types...) {
 		if err != nil {
-			return err
+			return d, err
 		}
 		switch filed.Document.Type {
 		case PlanType:
 			d.Plans = append(d.Plans, filed)
-		case filterType:
+		case imported.FilterType:
 			d.Filters = append(d.Filters, filed)
-		case scoresType:
+		case imported.DatesType:
+			if err := imported.ReadDates(log, filed, d.dates); err != nil {
+				return d, err
+			}
+		case imported.SourcesType:
+			d.Sources.Add(filed)
+		case imported.SiteScoresType:
 			d.SiteScores = append(d.SiteScores, filed)
+		case imported.LogType:
+			if other := (imported.Log{}); ReadSome(filed.Document.Body, &other) {
+				d.Merged = append(d.Merged, other)
+			}
 		case stampType:
 			if err := d.addStamp(log, filed); err != nil {
-				return err
+				return d, err
 			}
 		case protocolType:
 			study := Study{ID: filed.Entry.ID, Recorded: filed.Entry.Recorded}
@@ -90,7 +105,8 @@ func (d *Documents) readDocuments(ctx context.Context, log store.Snapshot) error
 		}
 	}
 	slices.SortFunc(d.stamps, func(a, b stamp) int { return cmp.Or(cmp.Compare(a.size, b.size), a.time.Compare(b.time)) })
-	return nil
+	d.Forecasters, err = imported.ReadForecasterTags(ctx, log)
+	return d, err
 }
 
 // ReadSome fills in the fields that a value has from a body, which may have

@@ -31,37 +31,34 @@ func (l *Ledger) MostForecasts(from int64) int {
 	return int(min(Stretch, l.Size()-from)) - l.ranges[from/Stretch].records
 }
 
-// Candidates calls visit with each chain that begins from position from up to
-// to. The candidate is reused. Separate stretches may be read at the same time.
-func (l *Ledger) Candidates(ctx context.Context, from, to int64, visit func(*Candidate) error) error {
-	c := Candidate{Question: Question{Index: none}}
-	for entry, err := range l.snapshot.First(to).Scan(ctx, store.Query{From: from, Kinds: onlyForecasts, ReuseData: true}) {
-		if err != nil {
-			return err
-		}
-		question, err := l.decodeForecast(entry, &c.Forecast, c.Question.Index)
-		if err != nil {
-			return err
-		}
-		if question != c.Question.Index {
-			l.Read(question, &c.Question)
-		}
-		c.Origin, c.OriginalID = entry.Position, entry.ID
-		c.Position, c.ID, c.Recorded = entry.Position, entry.ID, entry.Recorded
-		c.Withdrawn, c.Late = false, 0
-		if l.isCorrected(c.ID) {
-			l.correct(&c)
-		}
-		if err := visit(&c); err != nil {
-			return err
-		}
+// Forecasts yields the first record of each forecast's chain, from position from up
+// to to. An entry's data is reused. Separate stretches may be read at the same time.
+func (l *Ledger) Forecasts(ctx context.Context, from, to int64) iter.Seq2[store.Entry, error] {
+	return l.snapshot.First(to).Scan(ctx, store.Query{From: from, Kinds: onlyForecasts, ReuseData: true})
+}
+
+// ReadCandidate fills in c with the chain that an entry begins. It keeps c's
+// question if that has the right index, so give a new candidate's the index −1.
+func (l *Ledger) ReadCandidate(entry store.Entry, c *Candidate) error {
+	question, err := l.decodeForecast(entry, &c.Forecast, c.Question.Index)
+	if err != nil {
+		return err
+	}
+	if question != c.Question.Index {
+		l.Read(question, &c.Question)
+	}
+	c.Origin, c.OriginalID = entry.Position, entry.ID
+	c.Position, c.ID, c.Recorded = entry.Position, entry.ID, entry.Recorded
+	c.Withdrawn, c.Late = false, 0
+	if l.correctsForecasts && l.isCorrected(c.ID) {
+		l.correct(c)
 	}
 	return nil
 }
 
 // decodeForecast fills in f, and returns its question, which is likely to be near last.
 func (l *Ledger) decodeForecast(entry store.Entry, f *record.Forecast, last int32) (int32, error) {
-	if record.DecodeForecast(entry.Data, f) != nil {
+	if record.DecodeAs(entry.Data, f) != nil {
 		_, err := entry.Record() // This says where and why.
 		return none, err
 	}
@@ -99,7 +96,8 @@ func (l *Ledger) applyForecastCorrections(ctx context.Context) error {
 			return err
 		}
 		for c := range l.follow(chainStart{entry.ID, int32(entry.Position), record.KindForecast, entry.Data, question}) {
-			c.late = l.tooLateToCorrect(question, c.time())
+			c.late = l.tooLateToCorrect(c)
+			l.correctsForecasts = true
 		}
 	}
 	return nil
@@ -133,8 +131,8 @@ func (l *Ledger) correctedForecasts(ctx context.Context) iter.Seq2[store.Entry, 
 	}
 }
 
-func (l *Ledger) tooLateToCorrect(question int32, at time.Time) bool {
-	timing := l.Timing(question)
+func (l *Ledger) tooLateToCorrect(c *correction) bool {
+	at, timing := l.whenMade(c)
 	if timing.hindsight(at) {
 		return true
 	}
@@ -142,5 +140,5 @@ func (l *Ledger) tooLateToCorrect(question int32, at time.Time) bool {
 		return passed(timing.Closes, at)
 	}
 	wasClosed := func(s span) bool { return at.After(s.from) && at.Before(s.to) }
-	return passed(l.Deadline(question), at) || slices.ContainsFunc(l.closedSpans[question], wasClosed)
+	return passed(l.Deadline(c.question), at) || slices.ContainsFunc(l.closedSpans[c.question], wasClosed)
 }

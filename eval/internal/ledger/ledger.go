@@ -2,10 +2,13 @@
 // which version of each question, outcome and forecast stands, and what the log
 // shows about when each was recorded.
 //
-// A ledger is held in columns of plain numbers, with no pointer for each
-// question or correction, so that a million cost the collector nothing.
-// [Ledger.Read] puts one question together again when it is needed. A ledger
-// does not change once it is loaded.
+// A ledger is held in slices of plain numbers, with no pointer for each question
+// or correction. So even a million of them give the garbage collector no work.
+// [Ledger.Read] rebuilds one question when it is needed. A ledger does not change
+// once it is loaded.
+//
+// A question gains a new meaning when a correction changes what it asks. Each meaning
+// has its own forecasts and outcome, so the ledger counts each as a question.
 package ledger
 
 import (
@@ -15,12 +18,17 @@ import (
 	"slices"
 	"time"
 
+	"github.com/scorebook/scorebook/eval/internal/parallel"
 	"github.com/scorebook/scorebook/store"
 	"github.com/scorebook/scorebook/store/record"
 )
 
 // Stretch is how many log positions one core reads at a time.
 const Stretch = 4096
+
+// maxRecords is the size of the largest log that can be evaluated. A position is an int32,
+// and half of its range is kept for derived rows.
+const maxRecords = math.MaxInt32 / 2
 
 // none stands in place of an index.
 const none = -1
@@ -47,6 +55,9 @@ type Ledger struct {
 	snapshot store.Snapshot
 	policy   Policy
 	ranges   []scannedRange // one for each stretch of the log
+	// whole keeps a copy of each complete stretch as it was read, for the next [Reload]
+	// to start from. That takes memory, so it is kept only once a ledger has been reloaded.
+	whole []scannedRange
 
 	meanings    []meaning
 	byID        idIndex      // of meanings
@@ -54,12 +65,19 @@ type Ledger struct {
 	byCorrected idIndex      // of corrections, by the record that each corrects
 	before      pool         // what each correction replaced, encoded
 	closedSpans map[int32][]span
+
+	correctsForecasts bool // If it does not, no forecast need be looked up among the corrections.
 }
 
 // Load reads a snapshot.
 func Load(ctx context.Context, snapshot store.Snapshot, policy Policy) (*Ledger, error) {
-	if snapshot.Size() > math.MaxInt32/2 {
-		return nil, fmt.Errorf("the log has %d records, over the limit of %d that can be evaluated", snapshot.Size(), math.MaxInt32/2)
+	return Reload(ctx, nil, snapshot, policy)
+}
+
+// Reload is [Load], but it reuses the stretches that another ledger of the same log has read. Other may be nil.
+func Reload(ctx context.Context, other *Ledger, snapshot store.Snapshot, policy Policy) (*Ledger, error) {
+	if snapshot.Size() > maxRecords {
+		return nil, fmt.Errorf("the log has %d records, over the limit of %d that can be evaluated", snapshot.Size(), maxRecords)
 	}
 	l := &Ledger{
 		snapshot:    snapshot,
@@ -67,11 +85,21 @@ func Load(ctx context.Context, snapshot store.Snapshot, policy Policy) (*Ledger,
 		ranges:      make([]scannedRange, snapshot.Size()/Stretch+1),
 		closedSpans: map[int32][]span{},
 	}
-	err := snapshot.Parallel(ctx, "reading questions", Stretch, func(from, to int64) error {
+	full, known := l.ranges[:snapshot.Size()/Stretch], 0
+	if other != nil && l.SameLog(other) {
+		known = copy(full, other.whole)
+	}
+	err := parallel.Stretches(ctx, "reading questions", snapshot.Size(), Stretch, func(from, to int64) error {
+		if from/Stretch < int64(known) {
+			return nil
+		}
 		return l.ranges[from/Stretch].read(ctx, snapshot.First(to), from)
 	})
 	if err != nil {
 		return nil, err
+	}
+	if other != nil {
+		l.whole = slices.Clone(full)
 	}
 	for last, err := range snapshot.Scan(ctx, store.Query{From: snapshot.Size() - 1}) {
 		if err != nil {
@@ -80,7 +108,7 @@ func Load(ctx context.Context, snapshot store.Snapshot, policy Policy) (*Ledger,
 		l.AsOf = last.Recorded
 	}
 	if slices.ContainsFunc(l.ranges, func(r scannedRange) bool { return r.hasDocuments }) {
-		if err := l.readDocuments(ctx, snapshot); err != nil {
+		if l.Documents, err = ReadDocuments(ctx, snapshot); err != nil {
 			return nil, err
 		}
 	}

@@ -113,10 +113,11 @@ func TestTheLedgerAgreesWithTheChains(t *testing.T) {
 				same("outcome", []any{*q.Outcome, q.OutcomeCorrected}, []any{outcome.Value, outcome.Newest != outcome.Meaning})
 			}
 		}
-		must(0, l.Candidates(t.Context(), 0, log.Size(), func(c *Candidate) error {
+		for entry, err := range l.Forecasts(t.Context(), 0, log.Size()) {
+			c := Candidate{Question: Question{Index: none}}
+			must(0, l.ReadCandidate(must(entry, err), &c))
 			state := must(log.StateOf(c.OriginalID))
 			same("forecast", []any{c.Forecast, c.Withdrawn, c.ID, c.Position}, []any{state.Value, state.Withdrawn, state.Newest, state.Position})
-			return nil
-		}))
+		}
 	})
 }

@@ -116,6 +116,19 @@ func (l *Ledger) Deadline(question int32) record.Time {
 	return l.termsAt(l.meanings[question].standing).deadline
 }
 
+// PeriodEnd returns the end of a question's period as it stands.
+func (l *Ledger) PeriodEnd(question int32) record.Time {
+	return l.termsAt(l.meanings[question].standing).periodEnd
+}
+
+// OutcomeRecorded returns when the outcome that stands was recorded, in Unix microseconds, or zero if there is none.
+func (l *Ledger) OutcomeRecorded(question int32) int64 {
+	if at := l.meanings[question].outcome; at != nowhere {
+		return l.outcomeAt(at).recorded
+	}
+	return 0
+}
+
 var noRest record.Question
 
 func (l *Ledger) rest(question int32) *record.Question {

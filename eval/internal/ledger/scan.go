@@ -15,8 +15,8 @@ type scannedRange struct {
 	lists
 	texts        pool
 	hasDocuments bool
-	// What the columns leave out of a version is kept whole, once for all that
-	// share it. A field that is added to a record is therefore never lost.
+	// A rest is a record without the fields that the lists hold. Versions that have the
+	// same rest share it. A field that a later release adds stays here, and so is never lost.
 	questionRests []record.Question
 	outcomeRests  []record.Outcome
 	records       int // questions, outcomes and corrections
@@ -24,7 +24,7 @@ type scannedRange struct {
 	corrections []correction // until the ledger takes them in
 }
 
-// The lists of a range grow in a reader's room, and are then copied with none to spare.
+// The lists of a range are built in a reader's reusable buffers, and then copied at their exact size.
 type lists struct {
 	questions []questionVersion
 	terms     []terms
@@ -48,7 +48,8 @@ type questionVersion struct {
 	rest     int32 // in questionRests, or none
 }
 
-// The terms of a question are kept apart, since many questions have none, or those of the one before.
+// The terms of a question are its texts and times. They have their own list, since
+// consecutive questions often have the same terms, or none.
 type terms struct {
 	periodStart, periodEnd, deadline, gradingDeadline record.Time
 	wording, rule, source, cluster                    text
@@ -68,7 +69,7 @@ type firstAnswer struct {
 	version      int32
 }
 
-// A rangeReader fills a range. It remembers what the range holds, so as to hold it once.
+// A rangeReader fills a range. It remembers the texts and rests that it has met, so that each is stored once.
 type rangeReader struct {
 	*scannedRange
 	room        lists
@@ -100,7 +101,7 @@ func (s *scannedRange) read(ctx context.Context, snapshot store.Snapshot, from i
 	return nil
 }
 
-// copyOf is [slices.Clone] that keeps no hold on an empty list's room.
+// copyOf is [slices.Clone], except that the copy of an empty list does not keep the original's memory alive.
 func copyOf[T any](list []T) []T { return slices.Concat(list) }
 
 func (r *rangeReader) add(entry store.Entry) error {

@@ -13,14 +13,25 @@ import (
 
 // A stamp says that an authority saw the first records of the log by a time.
 type stamp struct {
-	size int64
-	time time.Time
+	size   int64
+	time   time.Time
+	signer Signer
+}
+
+// firstStampOver returns the place of the first stamp that covers a position, or the number of stamps.
+func (d *Documents) firstStampOver(position int64) int {
+	return sort.Search(len(d.stamps), func(i int) bool { return d.stamps[i].size > position })
+}
+
+// SignerOf returns who signed the stamp that witnesses a position.
+func (d *Documents) SignerOf(position int64) Signer {
+	return d.stamps[d.firstStampOver(position)].signer
 }
 
 // Witnessed reports whether the first time-stamp that covers a position was made
 // before the question's answer could be known.
 func (d *Documents) Witnessed(position int64, t *Timing) bool {
-	i := sort.Search(len(d.stamps), func(i int) bool { return d.stamps[i].size > position })
+	i := d.firstStampOver(position)
 	if i == len(d.stamps) {
 		return false
 	}
@@ -54,7 +65,7 @@ func (d *Documents) addStamp(log store.Snapshot, filed store.Filed) error {
 	}
 	prefix, err := log.First(checkpoint.Size).Prefix()
 	if err == nil && prefix == checkpoint.Prefix {
-		d.stamps = append(d.stamps, stamp{checkpoint.Size, seen})
+		d.stamps = append(d.stamps, stamp{checkpoint.Size, seen, readSigner(body.Token)})
 	}
 	return err
 }

@@ -33,6 +33,20 @@ func (l *Ledger) Timing(question int32) Timing {
 	return t
 }
 
+// whenMade returns when a correction was made, and its question's times. One that
+// was merged from another log is as late as it was there, and so has that log's times.
+func (l *Ledger) whenMade(c *correction) (time.Time, Timing) {
+	timing := l.Timing(c.question)
+	date, isMerged := l.dates[c.id]
+	if !isMerged {
+		return c.time(), timing
+	}
+	if date.Answered != 0 {
+		timing.Answered = time.UnixMicro(date.Answered)
+	}
+	return time.UnixMicro(date.Made).UTC(), timing
+}
+
 func (t *terms) closes() record.Time { return cmp.Or(t.deadline, t.periodEnd) }
 
 // knownInFuture reports whether an outcome was recorded before its own known-at.
@@ -51,9 +65,8 @@ func passed(deadline record.Time, at time.Time) bool {
 	return record.Question{Deadline: deadline}.Closed(at)
 }
 
-// hindsight reports whether the answer may have been at hand at a moment. The
-// outcome's own write counts, and so does the day of known-at. A known-at later
-// than that write therefore changes nothing.
+// hindsight reports whether the answer may have been at hand at a moment. That is so
+// from the write that holds the outcome, or from the start of known-at if that is earlier.
 func (t *Timing) hindsight(at time.Time) bool {
 	if t.Answered.IsZero() {
 		return false
@@ -62,13 +75,13 @@ func (t *Timing) hindsight(at time.Time) bool {
 }
 
 // BeforeOutcome reports whether a moment was before the answer could be known.
-// An outcome without a known-at shows no such thing.
+// It is false if the outcome has no known-at, since then nobody can tell.
 func (t *Timing) BeforeOutcome(at time.Time) bool {
 	return t.Answered.IsZero() || (!t.KnownAt.IsZero() && !t.hindsight(at))
 }
 
 // Prospective reports whether a moment was before the answer could be known,
-// and no later than the question closed. A question that never closes shows nothing.
+// and no later than the question closed. It is false for a question that never closes.
 func (t *Timing) Prospective(at time.Time) bool {
 	return !t.Closes.IsZero() && !passed(t.Closes, at) && t.BeforeOutcome(at)
 }
@@ -85,4 +98,10 @@ func (t *Timing) Known() time.Time {
 		return t.Answered
 	}
 	return t.KnownAt.Earliest()
+}
+
+// CompareKnown orders resolved questions by when their answers were known, and then by key.
+func (l *Ledger) CompareKnown(a, b int32) int {
+	x, y := l.Timing(a), l.Timing(b)
+	return cmp.Or(x.Known().Compare(y.Known()), cmp.Compare(l.Key(a), l.Key(b)), cmp.Compare(a, b))
 }

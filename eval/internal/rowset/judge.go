@@ -9,13 +9,19 @@ import (
 	"sync"
 
 	"github.com/scorebook/scorebook/eval/internal/ledger"
+	"github.com/scorebook/scorebook/eval/internal/parallel"
 	"github.com/scorebook/scorebook/rules"
 	"github.com/scorebook/scorebook/store"
 	"github.com/scorebook/scorebook/store/record"
 )
 
 // Judge reads every forecast of a ledger, and judges those in the cohort.
-func Judge(ctx context.Context, log store.Snapshot, l *ledger.Ledger, options Options) (*Set, error) {
+func Judge(ctx context.Context, l *ledger.Ledger, options Options) (*Set, error) {
+	return new(Carry).Judge(ctx, l, options)
+}
+
+// Judge is the function [Judge], but reads only the forecasts that cannot be carried over.
+func (c *Carry) Judge(ctx context.Context, l *ledger.Ledger, options Options) (*Set, error) {
 	stretches := int(l.Size()/ledger.Stretch) + 1
 	s := &Set{source: &source{Options: options, Ledger: l, stretches: make([]stretch, stretches)}}
 	s.guard = newGuard(&s.Rule)
@@ -25,7 +31,13 @@ func Judge(ctx context.Context, log store.Snapshot, l *ledger.Ledger, options Op
 	// Each stretch fills its own part of one slice, and the gaps are closed afterwards.
 	starts := make([]int, stretches+1)
 	for i := range stretches {
-		starts[i+1] = starts[i] + l.MostForecasts(int64(i)*ledger.Stretch)
+		from := int64(i) * ledger.Stretch
+		most := l.MostForecasts(from)
+		if to := from + ledger.Stretch; to <= c.Before { // It leaves no gap, so the rows after it need not move.
+			old := c.rowsIn(from, to)
+			most = old.len()
+		}
+		starts[i+1] = starts[i] + most
 	}
 	room := make([]Row, starts[stretches])
 	inside, outside := make([][]Row, stretches), make([][]Row, stretches)
@@ -33,12 +45,12 @@ func Judge(ctx context.Context, log store.Snapshot, l *ledger.Ledger, options Op
 	caches := sync.Pool{New: func() any { return newAuthorCache(authors) }}
 	arms := armsOf(l.Studies)
 
-	err := log.Parallel(ctx, "scoring", ledger.Stretch, func(from, to int64) error {
+	err := parallel.Stretches(ctx, "scoring", l.Size(), ledger.Stretch, func(from, to int64) error {
 		i := from / ledger.Stretch
 		cache, _ := caches.Get().(*authorCache)
 		defer caches.Put(cache)
-		j := stretchJudge{source: s.source, authors: cache, arms: arms, room: room[starts[i]:starts[i+1]]}
-		err := l.Candidates(ctx, from, to, j.take)
+		j := stretchJudge{source: s.source, authors: cache, arms: arms, carry: c, room: room[starts[i]:starts[i+1]]}
+		err := j.fill(ctx, from, to)
 		inside[i], outside[i] = j.room[:j.inside], j.room[len(j.room)-j.outside:]
 		slices.Reverse(outside[i])
 		return err
@@ -64,9 +76,43 @@ type stretchJudge struct {
 	*source
 	authors         *authorCache
 	arms            map[arm]bool
+	carry           *Carry
 	room            []Row
 	inside, outside int
-	asFirst         ledger.Question
+
+	// These are reused from one forecast to the next.
+	candidate ledger.Candidate
+	asFirst   ledger.Question
+}
+
+func (j *stretchJudge) fill(ctx context.Context, from, to int64) error {
+	j.candidate.Question.Index = -1
+	old := j.carry.rowsIn(from, to)
+	if to <= j.carry.Before && j.carry.takesAll(old) {
+		return j.carryAll(from/ledger.Stretch, old)
+	}
+	for entry, err := range j.Ledger.Forecasts(ctx, from, to) {
+		if err == nil {
+			err = j.add(entry, &old)
+		}
+		if err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// add makes the row of a forecast. If any old rows are left, the first is that forecast's.
+func (j *stretchJudge) add(entry store.Entry, old *oldRows) error {
+	if old.len() > 0 {
+		if row, wasInside := old.next(); j.carry.takes(row) {
+			return j.carryOne(row, wasInside)
+		}
+	}
+	if err := j.Ledger.ReadCandidate(entry, &j.candidate); err != nil {
+		return err
+	}
+	return j.take(&j.candidate)
 }
 
 func (j *stretchJudge) take(c *ledger.Candidate) error {
@@ -89,21 +135,32 @@ func (j *stretchJudge) take(c *ledger.Candidate) error {
 		heldAtFirst = j.Holds(&c.Forecast, &j.asFirst, j.timeMarks(c, &j.asFirst))
 	}
 	row.Marks |= markIf(!heldAtFirst, outsideAsFirstAnswered)
-	if !holds {
-		j.outside++
-		j.room[len(j.room)-j.outside] = row
-		return nil
+	return j.settle(&row, holds)
+}
+
+// settle places the row of the candidate in hand, and judges it if it is in the cohort.
+func (j *stretchJudge) settle(row *Row, isInside bool) (err error) {
+	if isInside {
+		err = j.judge(row, &j.candidate.Forecast, &j.candidate.Question)
 	}
-	err := j.judge(&row, &c.Forecast, &c.Question)
-	j.room[j.inside] = row
-	j.inside++
+	*j.place(isInside) = *row
 	return err
 }
 
-// makeRoom saves a stretch of nothing but extras from growing its list many times over.
+// place returns the room for the next row.
+func (j *stretchJudge) place(isInside bool) *Row {
+	if isInside {
+		j.inside++
+		return &j.room[j.inside-1]
+	}
+	j.outside++
+	return &j.room[len(j.room)-j.outside]
+}
+
+// makeRoom allocates a stretch's extras at once if its first forecasts all needed one, since the rest probably will too.
 func (j *stretchJudge) makeRoom(row *Row, f *record.Forecast) {
 	const enoughToTell = 16
-	if own := j.stretchOf(row); len(own.extras) == enoughToTell && j.inside+j.outside == enoughToTell && !fitsRow(f) {
+	if own := j.stretchOf(row); len(own.extras) == enoughToTell && j.inside+j.outside == enoughToTell && !isPlain(f) {
 		own.extras = slices.Grow(own.extras, len(j.room)-enoughToTell)
 	}
 }
@@ -139,35 +196,6 @@ func (j *stretchJudge) otherMarks(c *ledger.Candidate) Marks {
 		markIf(!isStudys && claimsArm(j.arms, &c.Forecast), Foreign)
 }
 
-// pack puts a forecast in a row, or beside it if it does not fit.
-func (s *source) pack(row *Row, f *record.Forecast) {
-	probability, _ := f.Output.(record.Probability)
-	row.Issued = f.IssuedAt
-	row.Cutoff = f.Cutoff
-	row.probability = float64(probability)
-	row.Marks |= markIf(rules.FormOf(f.Output) != "", Numeric)
-	if !fitsRow(f) {
-		own := s.stretchOf(row)
-		own.extras = append(own.extras, *f)
-		row.extra = uint16(len(own.extras))
-		own.shareLevels()
-	}
-}
-
-// shareLevels lets the newest extra use the levels of the one before, if they are the same.
-func (s *stretch) shareLevels() {
-	newest := &s.extras[len(s.extras)-1]
-	quantiles, areQuantiles := newest.Output.(record.Quantiles)
-	if !areQuantiles {
-		return
-	}
-	if slices.Equal(quantiles.Levels, s.levels) {
-		newest.Output = record.Quantiles{Levels: s.levels, Values: quantiles.Values}
-	} else {
-		s.levels = quantiles.Levels
-	}
-}
-
 func (s *source) noteVersion(row *Row, version Version) {
 	own := s.stretchOf(row)
 	if own.corrected == nil {
@@ -192,4 +220,11 @@ func (s *source) judge(row *Row, f *record.Forecast, q *ledger.Question) error {
 	row.Reasons = verdict.Reasons | verdict.Waived
 	row.Loss = verdict.Loss
 	return nil
+}
+
+// ChangeRule judges the set's rows again by another rule. The set must not have been shared yet.
+func (s *Set) ChangeRule(rule rules.Rule) error {
+	s.Rule = rule
+	s.guard = newGuard(&s.Rule)
+	return s.judgeAgain(s.Rows, s.Ledger.Read, func(*Row) bool { return true })
 }

@@ -1,10 +1,9 @@
-// Package rowset judges a ledger's forecasts, and holds the outcome as rows of
-// plain numbers. An evaluation, an alternative in an audit and a day's ranking
+// Package rowset judges a ledger's forecasts. Each becomes a row of plain numbers, with its
+// loss or the reasons why it has none. An evaluation, an alternative in an audit and a day's ranking
 // are each one [Set].
 package rowset
 
 import (
-	"cmp"
 	"slices"
 	"time"
 
@@ -43,6 +42,9 @@ func (s *Set) Read(question int32, q *ledger.Question) {
 	} else {
 		s.Ledger.Read(question, q)
 	}
+	if answer, isSupposed := s.supposed[question]; isSupposed {
+		q.Outcome = &record.Outcome{Answer: answer}
+	}
 }
 
 // TargetTag names what a question is about, where different targets have different units.
@@ -55,7 +57,7 @@ func (s *source) HasUnits() bool {
 	return slices.ContainsFunc(s.Rule.Takes, func(form rules.Form) bool { return slices.Contains(withUnits, form) })
 }
 
-// A source is what a set shares with those that are made from it.
+// A source is the part of a set that its subsets share: everything but the rows.
 type source struct {
 	Options
 	Ledger  *ledger.Ledger
@@ -64,7 +66,14 @@ type source struct {
 	MixesTargets bool
 	// Aggregates gives the number of members of each aggregate that has been derived.
 	Aggregates map[string]int
+	// AlsoClusters gives each question its group by a second tag, or 0 if it lacks that. It is nil if there is no such tag.
+	AlsoClusters []int32
+	// Without holds, for an audit, the same log judged with one option of the evaluation left
+	// out, by that option's key. It has only the options whose effect needs a second reading of the log.
+	Without map[string]*Set
 
+	isNarrowed bool                    // whether rows were moved to Outside, which is then out of order
+	supposed   map[int32]record.Answer // answers to assume, by question
 	weighting
 	stretches   []stretch
 	guard       *guard
@@ -75,8 +84,10 @@ type source struct {
 // A stretch holds what rows have no room for, for one stretch of the log.
 type stretch struct {
 	extras    []record.Forecast
+	outputs   []keptOutput
 	corrected map[int32]Version // by the row's position
-	levels    []float64         // of the last quantiles among the extras
+	levels    []float64         // of the last quantiles
+	labels    []string          // of the last distribution
 	members   []int32           // of each row, if the stretch is of derived ones
 }
 
@@ -95,8 +106,8 @@ type Row struct {
 	Reasons        rules.Reasons // that apply, whether or not they are waived
 	Question       int32         // in the ledger
 	Author         int32
-	Position       int32  // of the chain's first record; past the log's end if it is derived
-	extra          uint16 // one more than its place in its stretch's extras, or 0
+	Position       int32 // of the chain's first record; past the log's end if it is derived
+	extra          int16 // its place from 1 in its stretch's extras, or from −1 in its outputs, or 0
 	Marks          Marks
 }
 
@@ -122,7 +133,7 @@ const (
 	BeforeOutcome // what the first release called prospective
 	Prospective
 	Witnessed
-	Numeric    // its output is one that a rule could score
+	Scorable   // its output is of a form that some rule could score
 	Derived    // it is computed, and is no record of the log
 	Aggregated // it is derived from other forecasters' rows
 
@@ -148,23 +159,6 @@ func (s *source) Version(row *Row) Version {
 }
 
 func (s *source) stretchOf(row *Row) *stretch { return &s.stretches[row.Position/ledger.Stretch] }
-
-// Extra returns a row's forecast if it has more than an author, times and a
-// probability, and otherwise nil.
-func (s *source) Extra(row *Row) *record.Forecast {
-	if row.extra == 0 {
-		return nil
-	}
-	return &s.stretchOf(row).extras[row.extra-1]
-}
-
-// Output returns the output of a row's forecast.
-func (s *source) Output(row *Row) record.Output {
-	if f := s.Extra(row); f != nil {
-		return f.Output
-	}
-	return record.Probability(row.probability)
-}
 
 // Probability returns the output of a row's forecast, if that is a probability.
 func (*source) Probability(row *Row) float64 { return row.probability }
@@ -194,22 +188,17 @@ func (s *source) Forecast(row *Row) record.Forecast {
 		Sample:         a.Sample,
 		IssuedAt:       row.Issued,
 		Cutoff:         row.Cutoff,
-		Output:         record.Probability(row.probability),
+		Output:         s.Output(row),
 	}
 }
 
-// fitsRow reports whether [source.Forecast] can put a forecast together without an extra.
-// A test sets each field of a forecast in turn, so that a new one cannot be left out.
-func fitsRow(f *record.Forecast) bool {
-	_, isProbability := f.Output.(record.Probability)
-	return isProbability && f.Condition == "" && f.ExpiresAt.IsZero() && f.Raw == nil && !f.Fallback &&
-		f.Cost == nil && f.Latency == nil && f.Evidence == nil && f.Tags == nil
-}
-
-// Tag returns the tag of a row's forecast, or else that of its question.
+// Tag returns the tag of a row's forecast, or else that of its question, or else that of its forecaster.
 func (s *source) Tag(row *Row, name string) string {
-	if f := s.Extra(row); f != nil {
-		return cmp.Or(f.Tags[name], s.Ledger.Tags(row.Question)[name])
+	if f := s.Extra(row); f != nil && f.Tags[name] != "" {
+		return f.Tags[name]
 	}
-	return s.Ledger.Tags(row.Question)[name]
+	if value := s.Ledger.Tags(row.Question)[name]; value != "" {
+		return value
+	}
+	return s.Ledger.Forecasters[s.Authors[row.Author].Forecaster][name]
 }

@@ -3,7 +3,7 @@ package rowset
 import (
 	"slices"
 
-	"github.com/scorebook/scorebook/eval/internal/ledger"
+	"github.com/scorebook/scorebook/rules"
 )
 
 // Subset returns the rows for which keep is true, inside the cohort and outside it.
@@ -12,9 +12,9 @@ func (s *Set) Subset(keep func(*Row) bool) *Set {
 }
 
 func filter(rows []Row, keep func(*Row) bool) []Row {
-	n := 0
+	isKept, n := make([]bool, len(rows)), 0
 	for i := range rows {
-		if keep(&rows[i]) {
+		if isKept[i] = keep(&rows[i]); isKept[i] {
 			n++
 		}
 	}
@@ -23,17 +23,16 @@ func filter(rows []Row, keep func(*Row) bool) []Row {
 	}
 	kept := make([]Row, 0, n)
 	for i := range rows {
-		if keep(&rows[i]) {
+		if isKept[i] {
 			kept = append(kept, rows[i])
 		}
 	}
 	return kept
 }
 
-// Narrow moves the rows on some questions outside the cohort. The set must not
-// have been shared yet.
-func (s *Set) Narrow(drops func(question int32) bool) {
-	dropped := func(row Row) bool { return drops(row.Question) }
+// Narrow moves some rows outside the cohort. The set must not have been shared yet.
+func (s *Set) Narrow(dropped func(Row) bool) {
+	s.isNarrowed = true
 	for _, row := range s.Rows {
 		if dropped(row) {
 			row.Marks |= outsideAsFirstAnswered
@@ -41,37 +40,6 @@ func (s *Set) Narrow(drops func(question int32) bool) {
 		}
 	}
 	s.Rows = slices.DeleteFunc(s.Rows, dropped)
-}
-
-// WholeLog returns the set as it would be if the cohort held every forecast.
-func (s *Set) WholeLog() (*Set, error) {
-	whole := &Set{Rows: slices.Concat(s.Rows, s.Outside), source: s.source}
-	return whole, s.judgeAgain(whole.Rows[len(s.Rows):], s.Ledger.Read, func(*Row) bool { return true })
-}
-
-// AsFirstAnswered returns the set as it would be if no outcome had been corrected.
-func (s *Set) AsFirstAnswered() (*Set, error) {
-	rows := slices.DeleteFunc(slices.Concat(s.Rows, s.Outside), func(row Row) bool { return row.Marks.Has(outsideAsFirstAnswered) })
-	isCorrected := func(row *Row) bool { return row.Marks.Has(OutcomeCorrected) }
-	return &Set{Rows: rows, source: s.source, asFirst: true}, s.judgeAgain(rows, s.Ledger.ReadAsFirstAnswered, isCorrected)
-}
-
-func (s *source) judgeAgain(rows []Row, read func(int32, *ledger.Question), needsIt func(*Row) bool) error {
-	q := ledger.Question{Index: -1}
-	for i := range rows {
-		row := &rows[i]
-		if !needsIt(row) {
-			continue
-		}
-		if q.Index != row.Question {
-			read(row.Question, &q)
-		}
-		f := s.Forecast(row)
-		if err := s.judge(row, &f, &q); err != nil {
-			return err
-		}
-	}
-	return nil
 }
 
 // Resolved returns the questions of the set's rows that have ever had an outcome.
@@ -86,4 +54,51 @@ func (s *Set) Resolved() []int32 {
 		seen[question] = true
 	}
 	return resolved
+}
+
+// AlsoScoredIn drops each scored row that another set of the same log does not score. It keeps all other rows.
+func (s *Set) AlsoScoredIn(other *Set) *Set {
+	isScored := make([]bool, max(s.Ledger.Size(), other.Ledger.Size()))
+	for i := range other.Rows {
+		if row := &other.Rows[i]; other.Status(row) == rules.Scored && !row.Marks.Has(Derived) {
+			isScored[row.Position] = true
+		}
+	}
+	return s.Subset(func(row *Row) bool {
+		return s.Status(row) != rules.Scored || row.Marks.Has(Derived) || isScored[row.Position]
+	})
+}
+
+// Partition divides the set by a key of each row. A key that only rows outside the cohort have gets no part.
+func (s *Set) Partition(key func(*Row) string) map[string]*Set {
+	parts, sizes := map[string]*Set{}, map[string]int{}
+	for i := range s.Rows {
+		sizes[key(&s.Rows[i])]++
+	}
+	for own, n := range sizes {
+		parts[own] = &Set{Rows: make([]Row, 0, n), source: s.source, asFirst: s.asFirst}
+	}
+	for i := range s.Rows {
+		part := parts[key(&s.Rows[i])]
+		part.Rows = append(part.Rows, s.Rows[i])
+	}
+	for i := range s.Outside {
+		if part := parts[key(&s.Outside[i])]; part != nil {
+			part.Outside = append(part.Outside, s.Outside[i])
+		}
+	}
+	return parts
+}
+
+// ScoredQuestions returns the questions that have a scored row, in the order of their first.
+func (s *Set) ScoredQuestions() []int32 {
+	var questions []int32
+	seen := make([]bool, s.Ledger.Len())
+	for i := range s.Rows {
+		if row := &s.Rows[i]; !seen[row.Question] && s.Status(row) == rules.Scored {
+			seen[row.Question] = true
+			questions = append(questions, row.Question)
+		}
+	}
+	return questions
 }

@@ -1,12 +1,13 @@
 package rowset
 
 import (
+	"errors"
 	"fmt"
 	"slices"
 )
 
-// BalanceClusters is the balance that gives each cluster the same weight.
-const BalanceClusters = "cluster"
+// balanceClusters is the balance that gives each cluster the same weight.
+const balanceClusters = "cluster"
 
 // A weighting says how much each question counts. The zero value counts all alike.
 type weighting struct {
@@ -16,7 +17,7 @@ type weighting struct {
 }
 
 // Weigh makes the set's means follow the questions' weights and, unless it is
-// empty, a balance: [BalanceClusters], or a tag. The set must not have been shared yet.
+// empty, a balance: "cluster", or a tag. The set must not have been shared yet.
 func (s *Set) Weigh(balance string) (err error) {
 	hasWeight := func(row Row) bool { return s.Ledger.Weight(row.Question) != nil }
 	if s.Ledger.HasWeights() && slices.ContainsFunc(s.Rows, hasWeight) {
@@ -30,16 +31,18 @@ func (s *Set) Weigh(balance string) (err error) {
 	s.balance = balance
 	switch balance {
 	case "":
-	case BalanceClusters:
+	case balanceClusters:
 		s.strata = s.Clusters()
 	default:
-		s.strata, err = s.strataBy(balance)
+		if s.strata, err = s.NumberBy(balance); err != nil {
+			return fmt.Errorf("cannot balance by %q: %w", balance, err)
+		}
 	}
-	return err
+	return nil
 }
 
-// strataBy numbers the values of a tag from 1. The questions without it are stratum 0.
-func (s *Set) strataBy(tag string) ([]int32, error) {
+// NumberBy gives each question the number of its value of a tag, from 1. Those without it get 0.
+func (s *Set) NumberBy(tag string) ([]int32, error) {
 	strata := make([]int32, s.Ledger.Len())
 	numbers := map[string]int32{}
 	for _, rows := range [][]Row{s.Rows, s.Outside} {
@@ -52,13 +55,13 @@ func (s *Set) strataBy(tag string) ([]int32, error) {
 				numbers[value] = int32(len(numbers) + 1)
 			}
 			if strata[question] != 0 && strata[question] != numbers[value] {
-				return nil, fmt.Errorf("cannot balance by %q: the forecasts on %s have different values of it", tag, s.Ledger.Key(question))
+				return nil, fmt.Errorf("the forecasts on %s have different values of it", s.Ledger.Key(question))
 			}
 			strata[question] = numbers[value]
 		}
 	}
 	if len(numbers) == 0 && len(s.Rows) > 0 {
-		return nil, fmt.Errorf("cannot balance by %q: no forecast or question has that tag", tag)
+		return nil, errors.New("no forecast or question has that tag")
 	}
 	return strata, nil
 }
@@ -78,7 +81,7 @@ func (w *weighting) Weight(question int32) float64 {
 func (w *weighting) Weighting() string {
 	const byQuestion = "weighted by the questions' weights"
 	balanced := "so that each value of the tag " + w.balance + " counts alike"
-	if w.balance == BalanceClusters {
+	if w.balance == balanceClusters {
 		balanced = "so that each cluster counts alike"
 	}
 	switch {

@@ -42,6 +42,9 @@ func (s *source) Window(q *ledger.Question) (Window, bool) {
 	return w, !opens.IsZero() && !q.Fields.Deadline.IsZero() && w.Opens < w.Ends
 }
 
+// FirstIssue returns when a question was first forecast, or zero if that is not known.
+func (s *source) FirstIssue(question int32) record.Time { return s.firstIssues()[question] }
+
 // findFirstIssues looks at the whole log, so that no choice of cohort moves a window.
 func (s *Set) findFirstIssues() []record.Time {
 	firsts := make([]record.Time, s.Ledger.Len())
@@ -49,7 +52,7 @@ func (s *Set) findFirstIssues() []record.Time {
 		for i := range rows {
 			row := &rows[i]
 			first := &firsts[row.Question]
-			counts := !row.Issued.IsZero() && row.Marks.Has(Numeric) && !row.Marks.Has(withdrawn)
+			counts := !row.Issued.IsZero() && row.Marks.Has(Scorable) && !row.Marks.Has(withdrawn)
 			if counts && (first.IsZero() || row.Issued.Compare(*first) < 0) {
 				*first = row.Issued
 			}
@@ -61,7 +64,7 @@ func (s *Set) findFirstIssues() []record.Time {
 // Share returns how much of the window a stand takes.
 func (w Window) Share(s Stand) float64 { return float64(s.To-s.From) / float64(w.Ends-w.Opens) }
 
-// Abstains reports whether a row is an abstention against which nothing else stands.
+// Abstains reports whether a row is an abstention, and has no other reason to be excluded.
 func (s *source) Abstains(row *Row) bool {
 	return row.Reasons&^s.Waive&^Pending == rules.Set(rules.Abstained)
 }
@@ -69,7 +72,8 @@ func (s *source) Abstains(row *Row) bool {
 // Pending holds the reasons that mean only that there is no outcome yet.
 const Pending rules.Reasons = 1<<rules.AwaitingOutcome | 1<<rules.OutcomeOverdue
 
-// A Stand is the time for which forecasts that were issued together stood.
+// A Stand is the time during which a forecast was its forecaster's current one. It has
+// several rows if several forecasts were issued at the same moment.
 type Stand struct {
 	Rows     []int32
 	From, To int64

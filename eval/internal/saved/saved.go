@@ -2,8 +2,10 @@
 package saved
 
 import (
+	"cmp"
 	"encoding/json"
 	"fmt"
+	"maps"
 	"slices"
 
 	"github.com/scorebook/scorebook/rules"
@@ -38,4 +40,26 @@ func Rule(name string, digest record.ID, own []rules.Rule) (rules.Rule, error) {
 		}
 	}
 	return rules.Rule{}, fmt.Errorf("%w: %s %s", rules.ErrNotFound, name, detail)
+}
+
+// Changes says how the parameters and the methods of two results differ.
+func Changes(before, after record.Result) []string {
+	type fields = map[string]json.RawMessage
+	was, _ := record.ReadBody[fields](before.Parameters) // Both are objects.
+	is, _ := record.ReadBody[fields](after.Parameters)
+	names := maps.Clone(was)
+	maps.Copy(names, is)
+	changes := []string{}
+	for _, name := range slices.Sorted(maps.Keys(names)) {
+		if a, b := string(was[name]), string(is[name]); a != b {
+			changes = append(changes, fmt.Sprintf("%s %s → %s", name, cmp.Or(a, "none"), cmp.Or(b, "none")))
+		}
+	}
+	if was, is := before.Method, after.Method; was != is {
+		changes = append(changes, fmt.Sprintf("method %s → %s", was, is))
+	}
+	if len(changes) == 0 && before.Descriptor != after.Descriptor {
+		changes = append(changes, "the rules have one name and different descriptors")
+	}
+	return changes
 }

@@ -1,6 +1,7 @@
 package strict
 
 import (
+	"errors"
 	"fmt"
 	"io"
 	"os"
@@ -20,13 +21,23 @@ func ReadFile(open func(string) (*os.File, error), path string, limit int) ([]by
 	return text, err
 }
 
-// In returns the fault as an error that names its file, line and field.
-func (f Fault) In(path string) error {
-	switch {
-	case f.Line == 0:
-		return fmt.Errorf("%s %s", path, f.Problem)
-	case f.Field == "":
-		return fmt.Errorf("%s:%d: %s", path, f.Line, f.Problem)
+// Load reads a YAML file into a T, and calls check, which may complete the value.
+// If the file has a fault, or check returns a [*Fault], the error gives the file, the line and the field.
+func Load[T any](path string, check func(*T) error) (T, error) {
+	const limit = 8 << 20
+	var value, zero T
+	text, err := ReadFile(os.Open, path, limit)
+	if err != nil {
+		return zero, err
 	}
-	return fmt.Errorf("%s:%d: %s: %s", path, f.Line, f.Field, f.Problem)
+	lines, faults := Decode(text, &value)
+	if len(faults) > 0 {
+		return zero, faults[0].in(path)
+	}
+	err = check(&value)
+	if fault, ok := errors.AsType[*Fault](err); ok {
+		fault.Line = lines.Of(fault.Field)
+		return zero, fault.in(path)
+	}
+	return value, err
 }

@@ -36,9 +36,9 @@ func parse(text []byte) (*yaml.Node, *Fault) {
 	}
 }
 
-// commonestMark returns the commonest of the marks that can begin a value, and
-// its count. The parser builds a whole document before it returns any of it, at
-// over 200 bytes a value, so their number has to be bounded beforehand.
+// commonestMark returns the commonest of the marks that can begin a value, and its
+// count. That estimates the number of values before parsing. The parser builds the whole
+// document first, at over 200 bytes for each value, so it would be too late to count afterwards.
 func commonestMark(text []byte) (mark byte, n int) {
 	var counts [256]int
 	for i, c := range text {

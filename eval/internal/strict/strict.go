@@ -1,5 +1,5 @@
-// Package strict reads a YAML file that a person wrote. It refuses what it does
-// not know, guesses no type, and remembers the line of each field.
+// Package strict reads a YAML file that a person wrote. It refuses unknown fields,
+// and never guesses a value's type. It remembers the line of each field, for error messages.
 package strict
 
 import (
@@ -25,14 +25,6 @@ const (
 	maxFaults = 20
 )
 
-// A Fault is one thing that is wrong with a file. It quotes no value, since a
-// value may be a secret put in the wrong place.
-type Fault struct {
-	Line    int    // 0 if the fault is the whole file's
-	Field   string // a path like arms[0].name, or empty
-	Problem string
-}
-
 // Lines holds the line of each field, by its path.
 type Lines map[string]int
 
@@ -44,10 +36,11 @@ func (l Lines) Of(path string) int {
 	return max(1, l[path])
 }
 
-// Decode fills in a struct or a map from the one document in text, and returns
-// its first faults in the order of the file. The caller limits the size of text.
+// Decode fills in a struct or a map from the one document in text, and returns its first
+// faults in the order of the file. The caller limits the size of text. A fault quotes
+// no value, since a value may be a secret that was put in the wrong place.
 //
-// A struct's fields go by their JSON names, less any "_ns". They may be structs,
+// A struct's fields have their JSON names, without any "_ns". They may be structs,
 // maps, slices, pointers, strings, bools, ints, float64s, durations, reasons and
 // [encoding.TextUnmarshaler]s, whose errors are passed on. A string is kept as
 // it was written, whatever it looks like; other values may have space around them.
@@ -159,16 +152,19 @@ func (d *decoder) mapping(n *yaml.Node, path string, v reflect.Value) {
 
 func (d *decoder) field(n *yaml.Node, path string, holder reflect.Value, name string) {
 	var known []string
-	for field, v := range holder.Fields() {
+	for _, field := range reflect.VisibleFields(holder.Type()) {
+		if field.Anonymous {
+			continue
+		}
 		own, _, _ := strings.Cut(field.Tag.Get("json"), ",")
 		own = strings.TrimSuffix(own, "_ns")
 		if own == name {
-			d.value(n, path, v)
+			d.value(n, path, holder.FieldByIndex(field.Index))
 			return
 		}
 		known = append(known, own)
 	}
-	d.fault(path, "unknown field: those known here are %s", strings.Join(known, ", "))
+	d.fault(path, "unknown field: the fields here are %s", strings.Join(known, ", "))
 }
 
 // setScalar sets v, or says what would have been right.
@@ -180,6 +176,9 @@ func setScalar(n *yaml.Node, v reflect.Value) error {
 	case *record.Time:
 		want = "a date like 2026-04-01, or a time like 2026-04-01T12:00:00Z"
 		err = into.UnmarshalText([]byte(strings.Replace(text, " ", "T", 1)))
+	case *record.Hash: // Its own error would quote the value.
+		want = "the SHA-256 of the token, in 64 hexadecimal digits, and not the token itself"
+		err = into.UnmarshalText([]byte(text))
 	case encoding.TextUnmarshaler:
 		return into.UnmarshalText([]byte(text))
 	case *time.Duration:

@@ -23,7 +23,7 @@ func (t *Table) Cells(points []Point) []Cell {
 	var versions []version
 	var members []Point
 	for onQuestion := range Runs(points, SameQuestion) {
-		if t.Spec.Pick.Kind != All {
+		if t.Spec.Pick != All {
 			cells = append(cells, Cell{Point: onQuestion[0].With(exact.Mean(onQuestion, ValueOf))})
 			continue
 		}

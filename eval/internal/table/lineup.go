@@ -6,6 +6,7 @@ import (
 	"iter"
 	"slices"
 
+	"github.com/scorebook/scorebook/eval/internal/parallel"
 	"github.com/scorebook/scorebook/eval/internal/rowset"
 	"github.com/scorebook/scorebook/store/record"
 )
@@ -116,7 +117,7 @@ func Sweep[T any](ctx context.Context, l *Lineup, newVisitor func() Visitor[T]) 
 	}
 	firsts = append(firsts, int32(l.Ledger.Len()))
 	added := make([][]T, len(firsts)-1)
-	err := Each(ctx, len(added), func(turn int) {
+	err := parallel.Each(ctx, len(added), func(turn int) {
 		visit := newVisitor()
 		var entries []Entry
 		for question := firsts[turn]; question < firsts[turn+1]; question++ {

@@ -77,7 +77,7 @@ func (t *Table) pick(g *Group) {
 	picker := picker{Table: t, group: g, points: g.Points[:0]}
 	for onQuestion := range Runs(g.Points, SameQuestion) {
 		g.Repeated = g.Repeated || t.differInTime(onQuestion)
-		if t.Spec.Pick.Kind == All || (len(onQuestion) == 1 && !t.Spec.Pick.NeedsTimes()) {
+		if t.Spec.Pick == All || (len(onQuestion) == 1 && !t.Spec.Pick.NeedsTimes()) {
 			picker.points = append(picker.points, onQuestion...)
 		} else {
 			picker.choose(onQuestion)
@@ -135,7 +135,7 @@ func (p *picker) choose(onQuestion []Point) {
 }
 
 func (p *picker) keepParts(point Point) {
-	if len(p.parts) == 1 && p.Spec.Pick.Kind != Window {
+	if len(p.parts) == 1 && p.Spec.Pick != Window {
 		return
 	}
 	for i := range p.parts {
@@ -153,9 +153,9 @@ func (p *picker) chooseInSample(series []version, deadline record.Time) {
 	chosen := Choose(pick, series, func(v version) record.Time { return v.issued }, deadline)
 	switch {
 	case len(chosen) == 0:
-	case pick.Kind == Window:
+	case pick == Window:
 		p.averageOverWindow(chosen)
-	case pick.Kind == TimeAverage && p.averageOverTime(chosen, deadline):
+	case pick == TimeAverage && p.averageOverTime(chosen, deadline):
 	default: // Forecasts of one time have no order, so they are averaged.
 		p.samples = append(p.samples, chosen[0].With(exact.Mean(chosen, version.value)))
 		p.share(chosen, 1)

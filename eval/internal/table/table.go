@@ -1,5 +1,5 @@
 // Package table groups judged rows, picks among a forecaster's rows on one
-// question, and estimates means by cluster. Every analysis, the page, the
+// question, and takes their means. Every analysis, the page, the
 // ranking and tuning stand on it, so they cannot disagree about any of those.
 package table
 
@@ -7,36 +7,13 @@ import (
 	"cmp"
 	"context"
 	"fmt"
-	"maps"
 	"math/bits"
 	"slices"
-	"strings"
 
+	"github.com/scorebook/scorebook/eval/internal/parallel"
 	"github.com/scorebook/scorebook/eval/internal/rowset"
 	"github.com/scorebook/scorebook/rules"
 )
-
-// A Unit is whose rows are taken together.
-type Unit int
-
-// The units.
-const (
-	Forecaster Unit = iota
-	Family
-	Pooled // everyone's, but for aggregates
-	Whole  // every row of the set
-	Entity // a forecaster of one type, which is the group's tag
-)
-
-// A Spec says how to make a table.
-type Spec struct {
-	Unit Unit
-	Tags string // the names of the tags that split each unit, separated by [Separator]
-	Pick Pick
-}
-
-// Separator stands between the names of tags, and between their values.
-const Separator = "\x00"
 
 // A Table is a set's rows, grouped and picked. It does not change once it is made.
 type Table struct {
@@ -47,8 +24,11 @@ type Table struct {
 	abstentions map[seriesKey][]int32 // under [Window]
 }
 
-// A Key names a group.
-type Key struct{ Name, Tag string }
+// An Unfit error says that some rows cannot give a figure that others could.
+type Unfit struct{ error }
+
+// Unfitf returns an [Unfit] error.
+func Unfitf(format string, args ...any) error { return Unfit{fmt.Errorf(format, args...)} }
 
 // A Group is the rows of one unit, with one value of each tag.
 type Group struct {
@@ -58,6 +38,8 @@ type Group struct {
 	// These count rows. A cell that was not attempted is none.
 	Scored, Unresolved, Excluded int
 	Issued                       int // with a numeric output
+	// Reasons holds every reason for which one of the rows is not scored.
+	Reasons rules.Reasons
 	// These count scored rows.
 	BeforeOutcome, Prospective int
 	Unchecked                  int // whose times were waived
@@ -101,17 +83,20 @@ func SameQuestion(a, b Point) bool { return a.Question == b.Question }
 
 // New groups and picks a set's rows.
 func New(ctx context.Context, rows *rowset.Set, spec Spec) (*Table, error) {
+	if err := spec.Pick.Check(); err != nil {
+		return nil, err
+	}
 	if spec.Unit == Pooled && rows.Aggregates != nil { // Their rows come last, so no other's index changes.
 		rows = rows.Subset(func(row *rowset.Row) bool { return !row.Marks.Has(rowset.Aggregated) })
 	}
 	t := &Table{Set: rows, Spec: spec}
-	if spec.Pick.Kind == Window {
+	if spec.Pick == Window {
 		if rows.Rule.Uniform == nil {
 			return nil, fmt.Errorf("the pick window needs the loss of a uniform forecast, and %s has none", rows.Rule.Descriptor.Name)
 		}
 		t.findAbstentions()
 	}
-	grouper := newGrouper(t)
+	grouper := grouper{table: t, numbers: map[Key]int32{}, byAuthor: make([]int32, len(t.Authors))}
 	groupOf := make([]int32, len(rows.Rows))
 	for i := range rows.Rows {
 		groupOf[i] = grouper.number(&rows.Rows[i])
@@ -126,7 +111,7 @@ func New(ctx context.Context, rows *rowset.Set, spec Spec) (*Table, error) {
 		}
 	}
 	t.Groups = slices.SortedFunc(slices.Values(grouper.groups), func(a, b *Group) int { return a.Compare(b.Key) })
-	return t, Each(ctx, len(t.Groups), func(i int) { t.pick(t.Groups[i]) })
+	return t, parallel.Each(ctx, len(t.Groups), func(i int) { t.pick(t.Groups[i]) })
 }
 
 // add leaves out a question with no weight, so that it counts in no figure.
@@ -136,11 +121,6 @@ func (g *Group) add(t *Table, p Point) {
 	} else {
 		g.NotPicked++
 	}
-}
-
-// Compare orders groups by name, then tag.
-func (k Key) Compare(other Key) int {
-	return cmp.Or(cmp.Compare(k.Name, other.Name), cmp.Compare(k.Tag, other.Tag))
 }
 
 // Group returns the group with the given key. It is empty if no row has the key.
@@ -175,7 +155,8 @@ func (t *Table) count(g *Group, row *rowset.Row) {
 	if row.Marks.Has(rowset.NotAttempted) {
 		return
 	}
-	Count(&g.Issued, row.Marks.Has(rowset.Numeric))
+	g.Reasons |= row.Reasons &^ t.Waive
+	Count(&g.Issued, row.Marks.Has(rowset.Scorable))
 	switch t.Status(row) {
 	case rules.Unresolved:
 		g.Unresolved++
@@ -190,72 +171,4 @@ func (t *Table) count(g *Group, row *rowset.Row) {
 			g.FewestMembers = min(cmp.Or(g.FewestMembers, members), members)
 		}
 	}
-}
-
-// A grouper numbers the groups as their rows come.
-type grouper struct {
-	table    *Table
-	tags     []string
-	values   []string
-	groups   []*Group
-	numbers  map[Key]int32
-	byAuthor []int32 // one more than the group's number, where no tag splits it
-}
-
-func newGrouper(t *Table) *grouper {
-	g := &grouper{table: t, numbers: map[Key]int32{}, byAuthor: make([]int32, len(t.Authors))}
-	if t.Spec.Tags != "" {
-		g.tags = strings.Split(t.Spec.Tags, Separator)
-		g.values = make([]string, len(g.tags))
-	}
-	return g
-}
-
-func (g *grouper) number(row *rowset.Row) int32 {
-	if known := g.byAuthor[row.Author]; known > 0 {
-		return known - 1
-	}
-	key := g.table.Spec.Unit.Of(&g.table.Authors[row.Author])
-	if g.tags != nil {
-		for i, name := range g.tags {
-			g.values[i] = g.table.Tag(row, name)
-		}
-		key.Tag = strings.Join(g.values, Separator)
-	}
-	number, known := g.numbers[key]
-	if !known {
-		number = int32(len(g.groups))
-		g.numbers[key] = number
-		g.groups = append(g.groups, &Group{Key: key})
-	}
-	if g.tags == nil {
-		g.byAuthor[row.Author] = number + 1
-	}
-	return number
-}
-
-// Of returns the key of an author's unit.
-func (u Unit) Of(a *rowset.Author) Key {
-	switch u {
-	case Family:
-		return Key{Name: a.Family()}
-	case Pooled, Whole:
-		return Key{Name: "pooled"}
-	case Entity:
-		return Key{Name: a.Forecaster, Tag: string(a.Type)}
-	}
-	return Key{Name: a.Forecaster}
-}
-
-// Names returns, in order, the names of a unit among a set's rows.
-func Names(rows *rowset.Set, unit Unit) []string {
-	seen := make([]bool, len(rows.Authors))
-	names := map[string]bool{}
-	for i := range rows.Rows {
-		if author := rows.Rows[i].Author; !seen[author] {
-			seen[author] = true
-			names[unit.Of(&rows.Authors[author]).Name] = true
-		}
-	}
-	return slices.Sorted(maps.Keys(names))
 }

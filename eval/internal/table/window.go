@@ -69,7 +69,7 @@ func (g *Group) timeCoverage(p Point) (share float64) {
 // Rescore is [Group.Revalue] for losses: where nothing stood, the loss stays uniform.
 func (t *Table) Rescore(g *Group, loss func(row int32) float64) []Point {
 	points := g.Revalue(loss)
-	if t.Spec.Pick.Kind != Window {
+	if t.Spec.Pick != Window {
 		return points
 	}
 	var q ledger.Question

@@ -3,13 +3,16 @@ package tournament
 import (
 	"cmp"
 	"slices"
+
+	"github.com/scorebook/scorebook/eval/internal/superseded"
 )
 
 // A sweep goes once through the beginnings and ends of a question's plays, and
 // keeps running integrals from which each play's peer score follows.
 //
-// While n peers stand whose logarithms add up to L, one of them scores
-// (n ln p − L) / (n − 1), and anyone else ln p − L / n. Both are linear in ln p.
+// While n peers stand whose logarithms add up to L, a forecast scores
+// (n ln p − L) / (n − 1), which is linear in ln p. In tournament-v1, a forecast that
+// does not count as a peer scores ln p − L / n instead.
 type sweep struct {
 	changes []change
 	at      []integrals // by change's ID
@@ -60,9 +63,9 @@ func (sofar *integrals) add(duration, peers, logs float64) {
 }
 
 // integral returns the i-th play's lead over its peers in ln p, summed over its microseconds.
-func (s *sweep) integral(i int, p play) float64 {
+func (s *sweep) integral(i int, p play, release superseded.Release) float64 {
 	from, to := s.at[2*i].forOther, s.at[2*i+1].forOther
-	if p.isPeer {
+	if p.isPeer || !release.IsPast() {
 		from, to = s.at[2*i].forPeer, s.at[2*i+1].forPeer
 	}
 	if to.slope == from.slope {

@@ -1,5 +1,5 @@
 // Package tournament computes Metaculus's baseline and peer scores, for each
-// forecaster and question. doc/tournaments.md defines them.
+// forecaster and question. doc/crowds.md defines them.
 package tournament
 
 import (
@@ -9,13 +9,17 @@ import (
 
 	"github.com/scorebook/scorebook/eval/internal/ledger"
 	"github.com/scorebook/scorebook/eval/internal/rowset"
+	"github.com/scorebook/scorebook/eval/internal/superseded"
 	"github.com/scorebook/scorebook/eval/internal/table"
 	"github.com/scorebook/scorebook/rules"
 	"github.com/scorebook/scorebook/store/record"
 )
 
 // A Method is one of the four scores. The zero value is the baseline score over the window.
-type Method struct{ Peer, Spot bool }
+type Method struct {
+	Peer, Spot bool
+	Release    superseded.Release
+}
 
 // An Entrant is a forecaster with its scores, in the order of the questions.
 type Entrant struct {
@@ -35,12 +39,11 @@ type Score struct {
 	isScored   bool
 }
 
-// status returns how a row ends in a tournament, which has no use for the report's rule.
-func status(rows *rowset.Set, row *rowset.Row) rules.Status {
+// Status says whether a tournament scores a row. That does not depend on the evaluation's scoring rule.
+func Status(rows *rowset.Set, row *rowset.Row) rules.Status {
 	const ofRule = 1<<rules.UnsupportedOutput | 1<<rules.UnorderedLabels
-	f := rows.Extra(row)
-	isProbability := f == nil && rows.Ledger.Type(row.Question) == record.Binary
-	if !isProbability && (f == nil || !takes(f.Output, rows.Ledger.Type(row.Question))) {
+	isProbability := row.IsBare() && rows.Ledger.Type(row.Question) == record.Binary
+	if !isProbability && (row.IsBare() || !takes(rows.Output(row), rows.Ledger.Type(row.Question))) {
 		return rules.Excluded
 	}
 	return (row.Reasons &^ rows.Waive &^ ofRule).Status()
@@ -50,14 +53,14 @@ func status(rows *rowset.Set, row *rowset.Row) rules.Status {
 func Play(ctx context.Context, rows *rowset.Set, method Method) ([]Entrant, error) {
 	byAuthor := make([]Entrant, len(rows.Authors))
 	lineup := table.NewLineup(rows, func(row *rowset.Row) bool {
-		own, ends := &byAuthor[row.Author], status(rows, row)
+		own, status := &byAuthor[row.Author], Status(rows, row)
 		own.Name = rows.Authors[row.Author].Forecaster
 		if row.Marks.Has(rowset.NotAttempted) || (rows.Abstains(row) && row.Reasons&rowset.Pending == 0) {
 			return !row.Marks.Has(rowset.NotAttempted)
 		}
-		table.Count(&own.Unresolved, ends == rules.Unresolved)
-		table.Count(&own.Excluded, ends == rules.Excluded)
-		return ends == rules.Scored
+		table.Count(&own.Unresolved, status == rules.Unresolved)
+		table.Count(&own.Excluded, status == rules.Excluded)
+		return status == rules.Scored
 	})
 	entrants := make([]Entrant, len(lineup.Names))
 	for _, own := range byAuthor {
@@ -90,7 +93,7 @@ type round struct {
 	sweep    sweep
 }
 
-// A play is the time for which one forecast stood, with what it said of the answer.
+// A play is the time for which one forecast stood, with the probability that it gave to the answer.
 type play struct {
 	from, to int64
 	score    int // its forecaster's place among the scores
@@ -108,10 +111,10 @@ func (r *round) visit(out []Score, question int32, entries []table.Entry) []Scor
 		}
 		score := Score{Question: question, forecaster: own[0].Forecaster}
 		for _, e := range own {
-			isNumeric := r.rows.Rows[e.Row].Marks.Has(rowset.Numeric)
-			if isNumeric && (!hasWindow || e.Issued.IsZero()) {
+			isScorable := r.rows.Rows[e.Row].Marks.Has(rowset.Scorable)
+			if isScorable && (!hasWindow || e.Issued.IsZero()) {
 				score.untimed++
-			} else if isNumeric {
+			} else if isScorable {
 				score.isScored = !r.Spot
 			}
 		}
@@ -128,7 +131,7 @@ func (r *round) visit(out []Score, question int32, entries []table.Entry) []Scor
 	for i, p := range r.plays {
 		integral := p.baseline * float64(p.to-p.from)
 		if r.Peer {
-			integral = peerScale(&r.question.Fields) * r.sweep.integral(i, p)
+			integral = peerScale(&r.question.Fields) * r.sweep.integral(i, p, r.Release)
 		}
 		out[p.score].Value += integral / length
 	}
@@ -152,7 +155,7 @@ func (r *round) addPlays(score *Score, place int, window rowset.Window) {
 	for stand := range r.rows.Stands(r.series, window) {
 		p := play{from: stand.From, to: stand.To, score: place}
 		for _, i := range stand.Rows {
-			own := judge(r.rows, &r.rows.Rows[i], &r.question)
+			own := r.judge(&r.rows.Rows[i])
 			p.logP += own.logP / float64(len(stand.Rows))
 			p.baseline += own.baseline / float64(len(stand.Rows))
 		}

@@ -5,16 +5,9 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/scorebook/scorebook/eval/internal/ledger"
 	"github.com/scorebook/scorebook/eval/internal/rowset"
+	"github.com/scorebook/scorebook/internal/imported"
 	"github.com/scorebook/scorebook/store/record"
-)
-
-// The tags that bear on a score. Package ingest sets them from Metaculus's export.
-const (
-	peerTag       = "peer"        // "no" on a forecast that is nobody's peer
-	catchAllTag   = "catch_all"   // the label that stands for those which a forecast was not offered
-	openBoundsTag = "open_bounds" // "lower", "upper" or "lower upper"
 )
 
 // tailMass is what the baseline gives to the numbers beyond an open bound.
@@ -34,7 +27,7 @@ func takes(output record.Output, on record.QuestionType) bool {
 
 func isPeer(rows *rowset.Set, row *rowset.Row) bool {
 	f := rows.Extra(row)
-	return !row.Marks.Has(rowset.Aggregated) && (f == nil || f.Tags[peerTag] != "no")
+	return !row.Marks.Has(rowset.Aggregated) && (f == nil || f.Tags[imported.PeerTag] != imported.NoPeer)
 }
 
 func peerScale(q *record.Question) float64 {
@@ -47,7 +40,8 @@ func peerScale(q *record.Question) float64 {
 // A verdict is the logarithm of the probability that a forecast gave to the answer, and its baseline score.
 type verdict struct{ logP, baseline float64 }
 
-func judge(rows *rowset.Set, row *rowset.Row, q *ledger.Question) verdict {
+func (r *round) judge(row *rowset.Row) verdict {
+	rows, q := r.rows, &r.question
 	answer := q.Outcome.Answer
 	if q.Fields.Type == record.Binary {
 		p := rows.Probability(row)
@@ -57,13 +51,16 @@ func judge(rows *rowset.Set, row *rowset.Row, q *ledger.Question) verdict {
 		return amongOptions(p, 2)
 	}
 	if cdf, isCDF := rows.Output(row).(record.CDF); isCDF {
-		p, uniform := massAt(cdf, answer, len(strings.Fields(q.Fields.Tags[openBoundsTag])))
+		if number, isNumber := answer.(record.Number); isNumber && !r.Release.IsPast() {
+			answer = snapToEdge(cdf.Thresholds, number)
+		}
+		p, uniform := massAt(cdf, answer, len(strings.Fields(q.Fields.Tags[imported.OpenBoundsTag])))
 		return verdict{logP: math.Log(p), baseline: 50 * math.Log(p/uniform)}
 	}
 	distribution, _ := rows.Output(row).(record.Distribution)
 	winners, _ := answer.(record.Labels)
 	p, wasOffered := distribution[winners[0]]
-	catchAll := q.Fields.Tags[catchAllTag]
+	catchAll := q.Fields.Tags[imported.CatchAllTag]
 	if catchAll == "" {
 		return amongOptions(p, len(q.Fields.Labels))
 	}
@@ -76,6 +73,19 @@ func judge(rows *rowset.Set, row *rowset.Row, q *ledger.Question) verdict {
 func amongOptions(p float64, options int) verdict {
 	logP := math.Log(p)
 	return verdict{logP: logP, baseline: 100 * (1 + logP/math.Log(float64(max(options, 2))))}
+}
+
+// snapToEdge moves an answer onto an edge that it misses only by rounding, as the site does.
+func snapToEdge(edges []float64, answer record.Number) record.Number {
+	const tolerance = 1e-10 // of a bucket's width
+	above, _ := slices.BinarySearch(edges, float64(answer))
+	above = min(max(above, 1), len(edges)-1)
+	for _, edge := range edges[above-1 : above+1] {
+		if math.Abs(edge-float64(answer)) <= tolerance*(edges[above]-edges[above-1]) {
+			return record.Number(edge)
+		}
+	}
+	return answer
 }
 
 // massAt returns what a CDF, and the baseline, give to the bucket that holds an

@@ -11,6 +11,7 @@ package block
 import (
 	"encoding/binary"
 	"slices"
+	"sort"
 
 	"github.com/scorebook/scorebook/store/internal/seal"
 	"github.com/scorebook/scorebook/store/record"
@@ -23,12 +24,16 @@ const (
 	headerSize = 2 + 2 + 8 + seal.Size
 	idSize     = len(record.ID{})
 	endSize    = 4
+	overhead   = 128 // of a Block in memory, which is more than that of a stored one
 )
 
 var be = binary.BigEndian
 
 // Kinds is a set of record kinds.
 type Kinds uint16
+
+// All holds every kind.
+const All = ^Kinds(0)
 
 // Unknown holds the kinds that a later release may add. No scan skips them, so
 // that they are reported and not overlooked.
@@ -60,6 +65,28 @@ func (b *Block) End() int64 { return b.First + int64(b.Count) }
 
 // Holds reports whether the record at position is in the block.
 func (b *Block) Holds(position int64) bool { return b.First <= position && position < b.End() }
+
+// Holding returns the one among consecutive blocks that holds position, or nil if there is none.
+func Holding(blocks []Block, position int64) *Block {
+	if len(blocks) == 0 || position < blocks[0].First {
+		return nil
+	}
+	i := sort.Search(len(blocks), func(i int) bool { return blocks[i].End() > position })
+	if i == len(blocks) {
+		return nil
+	}
+	return &blocks[i]
+}
+
+// Footprint returns about how many bytes the block takes, and no fewer than its stored form.
+func (b *Block) Footprint() int { return overhead + len(b.ids) + len(b.ends) + len(b.data) }
+
+// Clone returns a copy that has memory of its own, with none to spare.
+func (b *Block) Clone() Block {
+	clone := *b
+	clone.ids, clone.ends, clone.data = slices.Clone(b.ids), slices.Clone(b.ends), slices.Clone(b.data)
+	return clone
+}
 
 // Full reports whether the next record belongs in a new block.
 func (b *Block) Full() bool { return b.Count == maxRecords || len(b.data) >= fullBytes }

@@ -42,8 +42,8 @@ const (
 // KeyOf returns the key of a digest.
 func KeyOf(digest [32]byte) Key { return Key(binary.BigEndian.Uint64(digest[:]) &^ offsetMask) }
 
-// A List is sorted entries in their stored form: groups, each with its seal.
-// A search checks just the groups on which its answer rests.
+// A List is sorted entries as they are stored: in groups, each with a checksum.
+// A search checks only the groups that its answer depends on.
 type List []byte
 
 // Len returns the number of entries.
@@ -77,7 +77,7 @@ func (l List) Find(positions []int64, start int64, low, high Key) ([]int64, erro
 	for ; last < n && l.at(last) <= uint64(high)|offsetMask; last++ {
 		positions = append(positions, start+int64(l.at(last)&offsetMask))
 	}
-	// If the hits and their two neighbours are as written, no hit was missed.
+	// If the hits and the entry on each side of them are undamaged, no hit was missed.
 	return positions, l.check(max(first-1, 0), min(last, n-1))
 }
 

@@ -8,12 +8,12 @@ import (
 // A Table collects the entries of a list that is still being written, and
 // finds them meanwhile. The zero value is empty.
 //
-// It is open addressing on the key's top bits: a quarter of the memory of a
-// map, and nearly sorted already when it becomes a list.
+// It is a hash table with open addressing, in which a key's top bits choose its cell.
+// That takes a quarter of the memory of a map, and leaves the cells nearly sorted.
 type Table struct {
 	cells []uint64 // entry + 1, or 0 where empty
 	n     int
-	queue []uint64 // cells not yet placed: placed together, their cache misses overlap
+	queue []uint64 // cells that are waiting; placing many at once lets their cache misses overlap
 }
 
 func (t *Table) home(entry uint64) int {
@@ -25,6 +25,9 @@ func (t *Table) next(cell int) int { return (cell + 1) & (len(t.cells) - 1) }
 
 // Add enters key at an offset below [MaxSpan].
 func (t *Table) Add(key Key, offset int64) {
+	if len(t.queue) == cap(t.queue) {
+		t.queue = slices.Grow(t.queue, len(t.queue)) // Doubling leaves far less garbage than append's own growth.
+	}
 	t.queue = append(t.queue, uint64(key)+uint64(offset)+1)
 }
 

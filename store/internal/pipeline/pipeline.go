@@ -33,11 +33,11 @@ type slot[J any] struct {
 // New returns a line on which work runs concurrently, and finish in order.
 // Unless [Line.Send] has failed, its user must end with [Line.Flush].
 func New[J any](work func(*J), finish func(*J) error) *Line[J] {
-	return &Line[J]{work: work, finish: finish, ring: make([]slot[J], Depth()+1)}
+	return &Line[J]{work: work, finish: finish, ring: make([]slot[J], depth()+1)}
 }
 
-// Depth returns the most jobs that a line has under way.
-func Depth() int { return min(2*runtime.GOMAXPROCS(0)+2, maxDepth) }
+// depth returns the most jobs that a line has under way.
+func depth() int { return min(2*runtime.GOMAXPROCS(0)+2, maxDepth) }
 
 // Job returns the job that is being filled. It is as finish last left it, or
 // zero if it was too large to keep.

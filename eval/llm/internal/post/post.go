@@ -97,8 +97,10 @@ func (r Response) Fault(status int, message string) *study.CallError {
 	}
 	fault := &study.CallError{Status: status, Message: fmt.Sprintf("%.2000s", message), RetryAfter: r.RetryAfter}
 	switch status {
-	case http.StatusRequestTimeout, http.StatusTooManyRequests:
+	case http.StatusRequestTimeout:
 		fault.Temporary = true
+	case http.StatusTooManyRequests:
+		fault.Temporary, fault.Refused = true, true
 	case http.StatusUnauthorized, http.StatusPaymentRequired, http.StatusForbidden, http.StatusNotFound, http.StatusMethodNotAllowed:
 		fault.Refused = true
 	default:

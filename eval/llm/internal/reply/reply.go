@@ -29,13 +29,14 @@ type Forecast struct {
 	Rationale string
 }
 
-// Sums says what to make of probabilities for labels that do not sum to 1. That of a lone label is always kept.
+// Sums says what to do if the labels' probabilities do not sum to 1.
+// If a question has only one label, its probability is always kept as it is.
 type Sums int
 
 const (
 	// NearOne scales a sum from 0.9 to 1.1, and refuses any other.
 	NearOne Sums = iota
-	// MayOverlap keeps any other as it is, and also one that the reply marks as not exclusive.
+	// MayOverlap scales a sum from 0.9 to 1.1, unless the reply says "exclusive": false. It keeps any other as it is.
 	MayOverlap
 	// AnyPositive scales any positive sum, as Prophet Arena's grader does, so 70 and 30 will do.
 	AnyPositive

@@ -4,11 +4,14 @@ package cell
 
 import (
 	"errors"
+	"fmt"
 	"math"
 	"regexp"
 	"slices"
 	"strconv"
 	"strings"
+
+	"github.com/scorebook/scorebook/store/ingest/internal/option"
 )
 
 // Missing reports whether s is blank, or one of the usual words for no value.
@@ -50,7 +53,7 @@ const (
 
 var (
 	// ErrMarks means that a number such as 1,234 has two readings.
-	ErrMarks = errors.New("it may have a decimal mark or a thousands separator: give --decimal point or --decimal comma")
+	ErrMarks = fmt.Errorf("it may have a decimal mark or a thousands separator: give %w or %w", option.Decimal.To("point"), option.Decimal.To("comma"))
 
 	errNumber = errors.New("it is not a number")
 
@@ -73,6 +76,16 @@ func MarksOf(s string) (marks Marks) {
 		marks |= Comma
 	}
 	return marks
+}
+
+// MarksFor returns the decimal mark to prefer for a number. That is the mark that the user gave,
+// if there is one. Otherwise it is a point, unless the number has a comma in it or the file is
+// separated by semicolons. In such a file, 1.234 may mean 1234.
+func MarksFor(s string, given Marks, delimiter rune) Marks {
+	if given == 0 && delimiter != ';' && !strings.Contains(s, ",") {
+		return Point
+	}
+	return given
 }
 
 // Number reads s. If it has two readings, the one mark in preferred settles it.
@@ -140,7 +153,8 @@ func normal(s string, preferred Marks) (string, error) {
 	return "", errNumber
 }
 
-// parse shifts the exponent, where dividing would round twice: 7% is 0.07 to the last bit.
+// parse reads digits, times 10 to the power of shift. It changes the exponent, because
+// dividing would round twice, and then 7% would not equal 0.07.
 func parse(digits string, shift int) (float64, error) {
 	if shift != 0 {
 		mantissa, exponent, given := strings.Cut(strings.ToLower(digits), "e")

@@ -2,12 +2,14 @@ package cell
 
 import (
 	"errors"
+	"fmt"
 	"regexp"
 	"slices"
 	"strconv"
 	"strings"
 	"time"
 
+	"github.com/scorebook/scorebook/store/ingest/internal/option"
 	"github.com/scorebook/scorebook/store/record"
 )
 
@@ -25,7 +27,8 @@ const (
 
 var (
 	// ErrOrder means that a date such as 03/04/2025 has two readings.
-	ErrOrder = errors.New("the order of day, month and year is ambiguous: give --date-order dmy, mdy or ymd")
+	ErrOrder = fmt.Errorf("the order of day, month and year is ambiguous: give %w, %w or %w",
+		option.DateOrder.To("dmy"), option.DateOrder.To("mdy"), option.DateOrder.To("ymd"))
 
 	errTime = errors.New("it is not a date or time that can be read without guessing: " +
 		"write it like 2025-01-15 or 2025-01-15 09:30:00 -0500")
@@ -65,7 +68,13 @@ func Time(s string, orders Orders, zone *time.Location) (record.Time, error) {
 	return atClock(day, clock, zone)
 }
 
-// OrdersOf returns the orders that s leaves open for its column.
+// EndOfDay returns the last moment of a day in a zone.
+func EndOfDay(day record.Time, zone *time.Location) record.Time {
+	year, month, date := day.Earliest().Date()
+	return record.At(time.Date(year, month, date+1, 0, 0, 0, 0, zone).Add(-time.Microsecond))
+}
+
+// OrdersOf returns the orders in which s is a valid date. It returns all of them if s shows nothing about the order.
 func OrdersOf(s string) (orders Orders) {
 	date, _ := splitClock(s)
 	for _, r := range readDate(date) {
@@ -143,7 +152,7 @@ func (l dateLayout) read(parts []string) (reading, bool) {
 	return reading{day: date, order: l.order, ordered: !spelled && (shortYear || l.order != YMD)}, exists
 }
 
-// digits returns the value of up to most digits, or −1.
+// digits returns the value of s, or −1 if it is not a number or has too many digits.
 func digits(s string, most int) int {
 	n, err := strconv.ParseUint(s, 10, 16)
 	if err != nil || len(s) > most {
@@ -186,7 +195,7 @@ func atClock(day time.Time, clock []string, zone *time.Location) (record.Time, e
 	}
 	at := time.Date(day.Year(), day.Month(), day.Day(), hour, minute, second, nanos, zone)
 	if at.Hour() != hour || at.Add(time.Hour).Hour() == hour || at.Add(-time.Hour).Hour() == hour {
-		return record.Time{}, errors.New("the clocks changed then, so it is no time or two: add its offset, like -0500")
+		return record.Time{}, errors.New("the clocks changed then, so this local time happened twice or never: add its offset, like -0500")
 	}
 	return record.At(at), nil
 }

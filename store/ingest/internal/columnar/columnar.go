@@ -1,4 +1,4 @@
-// Package columnar streams a Parquet file as rows of text.
+// Package columnar streams a Parquet or an Arrow file as rows of text.
 package columnar
 
 import (
@@ -128,7 +128,7 @@ func (c *cursor) load(values parquet.Row) error {
 	}
 	if size > text.MaxRow {
 		tooLong := text.Errorf("the row is longer than the limit of %d MiB", text.MaxRow>>20)
-		tooLong.Position = c.row.Position
+		tooLong.At.Position = c.row.Position
 		return tooLong
 	}
 	return nil

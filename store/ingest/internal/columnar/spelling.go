@@ -2,6 +2,7 @@ package columnar
 
 import (
 	"encoding/hex"
+	"fmt"
 	"math"
 	"math/big"
 	"strconv"
@@ -42,6 +43,8 @@ func spellingOf(t parquet.Type) func(parquet.Value) string {
 		return func(v parquet.Value) string { return spellDecimal(v, logical.Scale) }
 	case *format.Float16Type:
 		return spellHalf
+	case *format.UUIDType:
+		return spellUUID
 	case *format.IntType:
 		if !logical.IsSigned {
 			return spellUnsigned
@@ -93,6 +96,14 @@ func spellHalf(v parquet.Value) string {
 		return spellPhysical(v)
 	}
 	return spellFloat(float64(float16.Frombits(uint16(b[0])|uint16(b[1])<<8).Float32()), 32)
+}
+
+func spellUUID(v parquet.Value) string {
+	b := v.ByteArray()
+	if len(b) != 16 {
+		return spellPhysical(v)
+	}
+	return fmt.Sprintf("%x-%x-%x-%x-%x", b[:4], b[4:6], b[6:8], b[8:10], b[10:])
 }
 
 func spellUnsigned(v parquet.Value) string {

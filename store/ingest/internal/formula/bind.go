@@ -42,7 +42,7 @@ func (b *binder) bind(node *ast.Node, as reading) {
 			b.bind(&n.Node, asNumber)
 		}
 	case *ast.BinaryNode:
-		b.bindBinary(n, as)
+		b.bindBinary(node, n, as)
 	case *ast.ConditionalNode:
 		b.bind(&n.Cond, asTruth)
 		b.bind(&n.Exp1, as)
@@ -92,13 +92,16 @@ func (b *binder) bindCall(name string, arguments []ast.Node) {
 	b.bindAll(arguments, called.takes)
 }
 
-func (b *binder) bindBinary(n *ast.BinaryNode, as reading) {
+func (b *binder) bindBinary(node *ast.Node, n *ast.BinaryNode, as reading) {
 	operands := max(b.gives(n.Left), b.gives(n.Right))
 	switch n.Operator {
 	case "&&", "and", "||", "or":
 		operands = asTruth
-	case "-", "*", "/", "%", "**", "^":
+	case "-", "*", "/", "**", "^":
 		operands = asNumber
+	case "%":
+		operands = asExact
+		defer b.replaceOperator(node, n, remainder)
 	case "contains", "startsWith", "endsWith":
 		operands = asText
 	case "matches":
@@ -106,10 +109,19 @@ func (b *binder) bindBinary(n *ast.BinaryNode, as reading) {
 			b.refuse("the pattern after matches must be written out, in quotes")
 		}
 		operands = asText
-	case "+", "<", "<=", ">", ">=":
-	case "==", "!=", "in":
+	case "+":
+	case "<", "<=", ">", ">=":
 		if operands == asNumber {
-			operands = asFound // a word is simply not that number
+			operands = asExact
+		} else {
+			defer b.replaceOperator(node, n, b.formula.comparison(n.Operator))
+		}
+	case "==", "!=", "in":
+		if n.Operator != "in" && b.mayBeTime(n.Left) && b.mayBeTime(n.Right) {
+			defer b.replaceOperator(node, n, b.formula.comparison(n.Operator))
+		}
+		if operands == asNumber {
+			operands = asEqual // A word is simply not that number.
 		}
 		b.bindCompared(&n.Left, n.Right, operands)
 		b.bindCompared(&n.Right, n.Left, operands)
@@ -174,9 +186,27 @@ func (b *binder) replace(node *ast.Node, header string, as reading, optional boo
 		formula: b.formula, header: header, text: b.formula.table.Cell(header),
 		as: as, optional: optional, tests: b.testsOf(header),
 	}
-	name := "cell " + strconv.Itoa(len(b.config.Functions))
-	b.config.Functions[name] = &builtin.Function{Name: name, Func: read.call}
-	ast.Patch(node, &ast.CallNode{Callee: &ast.IdentifierNode{Value: name}})
+	b.replaceWithCall(node, read.call)
+}
+
+// replaceOperator puts a function of ours in the place of an operator whose operands are bound.
+func (b *binder) replaceOperator(node *ast.Node, n *ast.BinaryNode, operator func(left, right any) (any, error)) {
+	b.replaceWithCall(node, func(operands ...any) (any, error) { return operator(operands[0], operands[1]) }, n.Left, n.Right)
+}
+
+func (b *binder) replaceWithCall(node *ast.Node, call func(...any) (any, error), arguments ...ast.Node) {
+	name := "call " + strconv.Itoa(len(b.config.Functions))
+	b.config.Functions[name] = &builtin.Function{Name: name, Func: call}
+	ast.Patch(node, &ast.CallNode{Callee: &ast.IdentifierNode{Value: name}, Arguments: arguments})
+}
+
+// mayBeTime reports whether a node is a header, or a text that may be a date.
+func (b *binder) mayBeTime(node ast.Node) bool {
+	if _, isHeader := b.header(node); isHeader {
+		return true
+	}
+	literal, isLiteral := node.(*ast.StringNode)
+	return b.gives(node) == asText && (!isLiteral || looksLikeDate(literal.Value))
 }
 
 // header returns the header that a node names: an identifier, a name in

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"math"
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/scorebook/scorebook/store/ingest/internal/cell"
@@ -18,6 +19,8 @@ type reading int
 
 const (
 	asFound reading = iota // a number if it is spelled as one, and else text
+	asEqual                // like asFound, but beside a number, so that a long ID is a number too
+	asExact                // a number, with all its digits if it is whole
 	asNumber
 	asTruth
 	asText
@@ -44,8 +47,13 @@ func (r *cellReader) call(...any) (any, error) {
 	if cell.Missing(s) {
 		return r.missing(s), nil
 	}
+	if isCode(s) && (r.as == asEqual || r.as == asExact) {
+		if whole, err := strconv.Atoi(s); err == nil {
+			return whole, nil
+		}
+	}
 	switch {
-	case r.as == asText, r.as == asFound && isCode(s):
+	case r.as == asText, r.as <= asEqual && isCode(s):
 		return s, nil
 	case r.as == asTruth:
 		value, ok := cell.Truth(s)
@@ -58,7 +66,7 @@ func (r *cellReader) call(...any) (any, error) {
 	switch {
 	case err == nil:
 		return x, nil
-	case r.as == asFound && !errors.Is(err, cell.ErrMarks):
+	case r.as <= asEqual && !errors.Is(err, cell.ErrMarks):
 		return s, nil
 	}
 	return nil, fmt.Errorf("%s is %.80q: %w", r.header, s, err)

@@ -17,6 +17,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"time"
 
 	"github.com/expr-lang/expr/checker"
 	"github.com/expr-lang/expr/compiler"
@@ -27,6 +28,7 @@ import (
 
 	"github.com/scorebook/scorebook/store/ingest/internal/cell"
 	"github.com/scorebook/scorebook/store/ingest/internal/text"
+	"github.com/scorebook/scorebook/store/record"
 )
 
 // Limits on an expression.
@@ -41,6 +43,9 @@ type Table struct {
 	Cell func(header string) func(row []string) string
 	// Number reads a number as the table spells them.
 	Number func(string) (float64, error)
+	// Time reads a date or a time likewise. A date lasts from its start to its end in Zone.
+	Time func(string) (record.Time, error)
+	Zone *time.Location
 }
 
 // A Formula is a compiled expression. It is for one goroutine.
@@ -97,10 +102,14 @@ func compile(source string, table Table, result reading) (*Formula, error) {
 
 // oneLine drops the copy of the source that the library draws under its message.
 func oneLine(err error) error {
-	if located, ok := errors.AsType[*file.Error](err); ok {
-		return errors.New(located.Message)
+	located, ok := errors.AsType[*file.Error](err)
+	switch {
+	case !ok:
+		return err
+	case located.Prev != nil:
+		return located.Prev // It is ours, and may name an option.
 	}
-	return err
+	return errors.New(located.Message)
 }
 
 func (f *Formula) run(row []string) (any, error) {

@@ -4,13 +4,15 @@ import (
 	"slices"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/scorebook/scorebook/store/ingest/internal/cell"
+	"github.com/scorebook/scorebook/store/record"
 )
 
 var (
-	header = []string{"id", "p", "side", "ten", "nine", "blank", "na", "My Header", "in", "count", "share", "big", "big2", "a.b.0", "won", "both"}
-	row    = []string{"007", "0.25", "NO", "10", "9", "", "NA", "x", "y", "3", "25%", "12345678901234567890", "12345678901234567891", "4", "1", "1,234"}
+	header = []string{"id", "p", "side", "ten", "nine", "blank", "na", "My Header", "in", "count", "share", "big", "big2", "a.b.0", "won", "both", "long", "day", "noon"}
+	row    = []string{"007", "0.25", "NO", "10", "9", "", "NA", "x", "y", "3", "25%", "12345678901234567890", "12345678901234567891", "4", "1", "1,234", "9007199254740993", "20 Jan 2025", "2025-01-20T12:00:00Z"}
 	table  = Table{
 		Cell: func(name string) func([]string) string {
 			return func(row []string) string { return row[slices.Index(header, name)] }
@@ -21,6 +23,8 @@ var (
 			}
 			return cell.Number(s, cell.Point)
 		},
+		Time: func(s string) (record.Time, error) { return cell.Time(s, cell.AnyOrder, time.UTC) },
+		Zone: time.UTC,
 	}
 )
 
@@ -35,42 +39,50 @@ func evaluate(source string) (string, error) {
 
 func TestValues(t *testing.T) {
 	for source, want := range map[string]string{
-		`id`:                                    "007",
-		`id == "007"`:                           "true",
-		`id == "7"`:                             "false",
-		`id + 1`:                                "8",
-		`id + "-" + ten`:                        "007-10",
-		`ten > nine`:                            "true", // as text it would be false
-		`ten + nine`:                            "19",
-		`ten * 100000`:                          "1000000",
-		`1 / p`:                                 "4",
-		`share * 2`:                             "0.5",
-		`side == -999`:                          "false",
-		`lower(side) == "no" ? 1 - p : p`:       "0.75",
-		`ten in [9, 10] && id in ["007"]`:       "true",
-		`{"NO": "away", "YES": "home"}[side]`:   "away",
-		"`My Header` + $env[\"in\"] + \"!\"":    "xy!",
-		"\"é\" + `My Header`":                   "éx",
-		`count + a.b[0]`:                        "7",
-		`big == big2`:                           "false",
-		`won == true && !(side && won)`:         "true",
-		`side matches "^N" ? id[:2] : ""`:       "00",
-		`split("a b", " ")`:                     `["a","b"]`,
-		`min(max(ten, 0), 1)`:                   "1",
-		`round(100 / (1 + exp(-log(3)))) / 100`: "0.75",
-		`unix(1736154000)`:                      "2025-01-06T09:00:00Z",
-		`unixMilli(1736154000250)`:              "2025-01-06T09:00:00.25Z",
-		`ten > blank`:                           "", // what is computed from a missing value is missing
-		`na == "churn"`:                         "",
-		`side + blank`:                          "",
-		`ten > 1 ? p : blank`:                   "0.25",
-		`blank ?? na ?? 5`:                      "5",
-		`na == nil ? "none" : "some"`:           "none",
-		`blank == "" ? "none" : "some"`:         "none",
-		`na == "" ? "none" : "some"`:            "", // it tests for another spelling
-		`na in ["NA", "?"] ? "none" : "some"`:   "none",
-		`if ten > 1 { "yes" } else { "no" }`:    "yes",
-		`side startsWith "N" and not (p > .5)`:  "true",
+		`id`:              "007",
+		`id == "007"`:     "true",
+		`id == "7"`:       "false",
+		`id + 1`:          "8",
+		`id + "-" + ten`:  "007-10",
+		`ten > nine`:      "true", // as text it would be false
+		`ten + nine`:      "19",
+		`ten * 100000`:    "1000000",
+		`ten % 4 + p % 1`: "2.25",
+		`long % 10`:       "3",
+		`long == 9007199254740992 || long < 9007199254740993`: "false",
+		`long in [9007199254740993]`:                          "true",
+		`day > "3 Jan 2025" && day == noon && !(noon > day)`:  "true",
+		`noon < "2025-01-20T08:00:00-05:00"`:                  "true",
+		`noon >= "2025" && noon < "2025-02"`:                  "true",
+		`side < "YES" && side != day`:                         "true",
+		`1 / p`:                                               "4",
+		`share * 2`:                                           "0.5",
+		`side == -999`:                                        "false",
+		`lower(side) == "no" ? 1 - p : p`:                     "0.75",
+		`ten in [9, 10] && id in ["007"]`:                     "true",
+		`{"NO": "away", "YES": "home"}[side]`:                 "away",
+		"`My Header` + $env[\"in\"] + \"!\"":                  "xy!",
+		"\"é\" + `My Header`":                                 "éx",
+		`count + a.b[0]`:                                      "7",
+		`big == big2`:                                         "false",
+		`won == true && !(side && won)`:                       "true",
+		`side matches "^N" ? id[:2] : ""`:                     "00",
+		`split("a b", " ")`:                                   `["a","b"]`,
+		`min(max(ten, 0), 1)`:                                 "1",
+		`round(100 / (1 + exp(-log(3)))) / 100`:               "0.75",
+		`unix(1736154000)`:                                    "2025-01-06T09:00:00Z",
+		`unixMilli(1736154000250)`:                            "2025-01-06T09:00:00.25Z",
+		`ten > blank`:                                         "", // what is computed from a missing value is missing
+		`na == "churn"`:                                       "",
+		`side + blank`:                                        "",
+		`ten > 1 ? p : blank`:                                 "0.25",
+		`blank ?? na ?? 5`:                                    "5",
+		`na == nil ? "none" : "some"`:                         "none",
+		`blank == "" ? "none" : "some"`:                       "none",
+		`na == "" ? "none" : "some"`:                          "", // it tests for another spelling
+		`na in ["NA", "?"] ? "none" : "some"`:                 "none",
+		`if ten > 1 { "yes" } else { "no" }`:                  "yes",
+		`side startsWith "N" and not (p > .5)`:                "true",
 	} {
 		if got, err := evaluate(source); got != want || err != nil {
 			t.Errorf("%s: got %q, %v; want %q", source, got, err, want)
@@ -106,11 +118,15 @@ func TestRefusals(t *testing.T) {
 		`let x = side + side; x + x`:     "no variables",
 		`side matches id`:                "written out",
 		`side * 2`:                       `side is "NO": it is not a number`,
-		`both > 1`:                       "--decimal",
+		`both > 1`:                       "Options.Decimal",
 		`ten ? 1 : 2`:                    "not true or false",
 		`1 / (ten - 10)`:                 "+Inf",
 		`unix(1736154000250)`:            "unixMilli",
 		`exp(1, 2)`:                      "one number",
+		`ten % 0`:                        "by zero",
+		`big % 2`:                        "too many digits",
+		`day < side`:                     "only one",
+		`day < "03/04/2025"`:             "ambiguous",
 		`p +`:                            "unexpected token",
 		doubling:                         "memory budget",
 		strings.Repeat("1+", 3000) + "1": "nodes",

@@ -24,7 +24,7 @@ var functions = map[string]function{
 	"ceil":  {takes: asNumber, gives: asNumber},
 	"float": {takes: asNumber, gives: asNumber},
 	"floor": {takes: asNumber, gives: asNumber},
-	"int":   {takes: asNumber, gives: asNumber},
+	"int":   {takes: asExact, gives: asNumber},
 	"max":   {takes: asNumber, gives: asNumber},
 	"min":   {takes: asNumber, gives: asNumber},
 	"round": {takes: asNumber, gives: asNumber},

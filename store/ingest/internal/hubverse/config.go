@@ -1,4 +1,4 @@
-// Package hubverse reads the configuration of a forecast hub, in versions 3 to 6
+// Package hubverse reads the configuration of a forecast hub, in versions 2 to 6
 // of the hubverse's schema, and says which question a set of task IDs asks.
 package hubverse
 
@@ -10,10 +10,13 @@ import (
 	"fmt"
 	"io/fs"
 	"maps"
+	"reflect"
 	"regexp"
 	"slices"
 	"strconv"
 	"time"
+
+	"github.com/tidwall/jsonc"
 
 	"github.com/scorebook/scorebook/store/ingest/internal/cell"
 )
@@ -36,10 +39,15 @@ type Hub struct {
 	DateID string
 	// OutputFolder holds a folder of forecasts for each model.
 	OutputFolder string
+	// DateOffset is added to a day that follows from a horizon. It is for the caller to set.
+	DateOffset int
 
-	zone   *time.Location
-	rounds []round
-	listed []listing // by task ID
+	dateHeader string   // in target data, if the hub says
+	observable []string // the task IDs that say what is observed, if the hub says
+	shares     []target // those that are compositional
+	zone       *time.Location
+	rounds     []round
+	listed     []listing // by task ID
 }
 
 type round struct {
@@ -61,25 +69,38 @@ type modelTask struct {
 }
 
 type target struct {
-	Name        string            `json:"target_name"`
-	Units       string            `json:"target_units"`
-	Type        string            `json:"target_type"`
-	Description string            `json:"description"`
-	Keys        map[string]scalar `json:"target_keys"`
+	Name        string               `json:"target_name"`
+	TimeUnit    string               `json:"time_unit"`
+	Type        string               `json:"target_type"`
+	Description string               `json:"description"`
+	Keys        map[string]oneOrMore `json:"target_keys"`
+}
+
+// oneOrMore is a value or, as schemas before the fourth allow, a list of them.
+type oneOrMore []scalar
+
+func (l *oneOrMore) UnmarshalJSON(data []byte) error {
+	if !bytes.HasPrefix(data, []byte("[")) {
+		data = slices.Concat([]byte("["), data, []byte("]"))
+	}
+	return json.Unmarshal(data, (*[]scalar)(l))
 }
 
 type choices struct {
-	Required []scalar `json:"required"`
-	Optional []scalar `json:"optional"`
+	required, optional []scalar
+	all                []string // of both, but for those that stand for no value
 }
 
-func (c choices) all() (texts []string) {
-	for _, s := range slices.Concat(c.Required, c.Optional) {
+func (c *choices) UnmarshalJSON(data []byte) error {
+	var lists struct{ Required, Optional []scalar }
+	err := json.Unmarshal(data, &lists)
+	*c = choices{required: lists.Required, optional: lists.Optional}
+	for _, s := range slices.Concat(c.required, c.optional) {
 		if s.text != "" && s.text != "NA" {
-			texts = append(texts, s.text)
+			c.all = append(c.all, s.text)
 		}
 	}
-	return texts
+	return err
 }
 
 // A scalar is a JSON value as a table would spell it.
@@ -97,10 +118,13 @@ func (s *scalar) UnmarshalJSON(data []byte) error {
 		s.text = string(data)
 		return nil
 	}
-	return json.Unmarshal(data, &s.text)
+	if json.Unmarshal(data, &s.text) != nil {
+		return fmt.Errorf("%.80s stands where a text or a number belongs", data)
+	}
+	return nil
 }
 
-var schemaVersion = regexp.MustCompile(`/v(\d+)\.`)
+var schemaVersion = regexp.MustCompile(`(?:^|/)v(\d+)\.`)
 
 // Open reads the configuration in a hub's folder.
 func Open(folder fs.FS) (*Hub, error) {
@@ -113,16 +137,17 @@ func Open(folder fs.FS) (*Hub, error) {
 		Output string `json:"model_output_dir"`
 	}
 	var targets struct {
-		DateID string `json:"date_col"`
+		DateID     string   `json:"date_col"`
+		Observable []string `json:"observable_unit"`
 	}
 	err := cmp.Or(read(folder, TasksFile, &tasks), read(folder, "hub-config/admin.json", &admin), read(folder, "hub-config/target-data.json", &targets))
 	if err != nil {
 		return nil, err
 	}
-	if version := schemaVersion.FindStringSubmatch(tasks.Schema); version == nil || !slices.Contains([]string{"3", "4", "5", "6"}, version[1]) {
-		return nil, fmt.Errorf("%s has the schema %.200q, and versions 3 to 6 can be read", TasksFile, tasks.Schema)
+	if version := schemaVersion.FindStringSubmatch(tasks.Schema); version == nil || !slices.Contains([]string{"2", "3", "4", "5", "6"}, version[1]) {
+		return nil, fmt.Errorf("%s has the schema %.200q, and versions 2 to 6 can be read", TasksFile, tasks.Schema)
 	}
-	h := &Hub{rounds: tasks.Rounds, OutputFolder: cmp.Or(admin.Output, "model-output")}
+	h := &Hub{rounds: tasks.Rounds, dateHeader: targets.DateID, observable: targets.Observable, OutputFolder: cmp.Or(admin.Output, "model-output")}
 	if h.zone, err = time.LoadLocation(admin.Zone); err != nil {
 		return nil, fmt.Errorf("hub-config/admin.json: %w", err)
 	}
@@ -138,29 +163,42 @@ func Open(folder fs.FS) (*Hub, error) {
 	return h, nil
 }
 
-// read leaves the value as it is if the file is absent.
-func read[T any](folder fs.FS, name string, into *T) error {
+// ReadFile returns one of a hub's small files.
+func ReadFile(folder fs.FS, name string) ([]byte, error) {
 	info, err := fs.Stat(folder, name)
-	switch {
-	case errors.Is(err, fs.ErrNotExist):
-		return nil
-	case err != nil:
-		return err
-	case !info.Mode().IsRegular() || info.Size() > maxConfig:
-		return fmt.Errorf("%s is not a plain file of at most %d MiB", name, maxConfig>>20)
-	}
-	text, err := fs.ReadFile(folder, name)
 	if err != nil {
+		return nil, err
+	}
+	if !info.Mode().IsRegular() || info.Size() > maxConfig {
+		return nil, fmt.Errorf("%s is not a plain file of at most %d MiB", name, maxConfig>>20)
+	}
+	return fs.ReadFile(folder, name)
+}
+
+// read leaves the value as it is if the file is absent. It allows comments, as the hubverse's own tools do.
+func read[T any](folder fs.FS, name string, into *T) error {
+	text, err := ReadFile(folder, name)
+	if errors.Is(err, fs.ErrNotExist) {
+		return nil
+	} else if err != nil {
 		return err
 	}
-	if err := json.Unmarshal(bytes.TrimPrefix(text, []byte("\ufeff")), into); err != nil {
+	text = jsonc.ToJSON(bytes.TrimPrefix(text, []byte("\ufeff")))
+	err = json.Unmarshal(text, into)
+	if syntax, isSyntax := errors.AsType[*json.SyntaxError](err); isSyntax {
+		return fmt.Errorf("%s, line %d: %w", name, 1+bytes.Count(text[:syntax.Offset], []byte("\n")), err)
+	}
+	if kind, isKind := errors.AsType[*json.UnmarshalTypeError](err); isKind {
+		return fmt.Errorf("%s: the schema allows no %s under %q", name, kind.Value, kind.Field)
+	}
+	if err != nil {
 		return fmt.Errorf("%s: %w", name, err)
 	}
 	return nil
 }
 
 func (h *Hub) listTaskIDs() {
-	listings, tasks := map[string]*listing{}, 0
+	listings, tasks, targetIDs := map[string]*listing{}, 0, []string{"target"}
 	for _, r := range h.rounds {
 		if !r.FromVariable {
 			listings[roundID] = new(listing)
@@ -173,11 +211,19 @@ func (h *Hub) listTaskIDs() {
 				}
 				listings[name].add(own)
 			}
+			for _, t := range task.Targets {
+				targetIDs = slices.AppendSeq(targetIDs, maps.Keys(t.Keys))
+				isSame := func(other target) bool { return reflect.DeepEqual(other.Keys, t.Keys) }
+				if t.Type == "compositional" && !slices.ContainsFunc(h.shares, isSame) {
+					h.shares = append(h.shares, t)
+				}
+			}
 		}
 	}
 	h.TaskIDs = slices.Sorted(maps.Keys(listings))
 	for _, name := range h.TaskIDs {
 		listings[name].isNeeded = listings[name].tasks == tasks
+		listings[name].namesTarget = slices.Contains(targetIDs, name)
 		h.listed = append(h.listed, *listings[name])
 	}
 }

@@ -35,12 +35,6 @@ func (h *Hub) valueOf(task Task, id string) string {
 	return ""
 }
 
-// Day returns the day that a task is about, if it has one.
-func (h *Hub) Day(task Task) (day record.Time) {
-	_ = day.UnmarshalText([]byte(h.valueOf(task, h.DateID))) // What is no date is unknown.
-	return day
-}
-
 // Key returns the key of the question that a task asks.
 func (h *Hub) Key(task Task, outputType string) string {
 	key := h.spell(task)
@@ -92,7 +86,7 @@ func (h *Hub) find(task Task, outputType string) (best match) {
 				listed++
 			}
 			for id, own := range candidate.TaskIDs {
-				if slices.Contains(own.all(), h.valueOf(task, id)) {
+				if slices.Contains(own.all, h.valueOf(task, id)) {
 					listed++
 				}
 			}
@@ -105,8 +99,8 @@ func (h *Hub) find(task Task, outputType string) (best match) {
 }
 
 func (h *Hub) isOn(task Task, t target) bool {
-	for id, value := range t.Keys {
-		if h.valueOf(task, id) != value.text {
+	for id, values := range t.Keys {
+		if !slices.ContainsFunc(values, func(s scalar) bool { return s.text == h.valueOf(task, id) }) {
 			return false
 		}
 	}
@@ -138,13 +132,21 @@ func (h *Hub) Question(task Task, outputType string, labels []string) record.Que
 	// Places move together, and a season's peak is observed once for all its rounds.
 	q.Cluster = cmp.Or(h.valueOf(task, h.DateID), q.Tags["target"])
 	q.ResolutionSource = h.spell(task)
-	if outputType == PMF {
+	observed := h.spell(task, m.round.ID, m.round.Due.RelativeTo, roundID, horizonID)
+	switch {
+	case outputType == PMF:
 		m.addLabels(&q, labels)
-	} else if h.DateID != "" {
-		q.ResolutionSource = h.spell(task, m.round.ID, m.round.Due.RelativeTo, roundID, "horizon")
+	case h.DateID != "":
+		q.ResolutionSource = observed
+	case !q.PeriodEnd.IsZero():
+		q.ResolutionSource = strings.TrimPrefix(observed+", date="+q.PeriodEnd.String(), ", ")
 	}
-	if h.DateID == "" {
+	switch {
+	case h.DateID != "":
+	case q.PeriodEnd.IsZero():
 		q.Cluster = cmp.Or(h.valueOf(task, m.round.ID), h.valueOf(task, roundID))
+	default:
+		q.Cluster = q.PeriodEnd.String()
 	}
 	return q
 }
@@ -161,15 +163,15 @@ func (h *Hub) targetName(task Task, t target) string {
 
 func (m match) addLabels(q *record.Question, used []string) {
 	ids := m.task.OutputTypes[PMF].IDs
-	listed := ids.all()
+	listed := ids.all
 	q.Type = record.Categorical
 	q.Labels = slices.Compact(slices.Sorted(slices.Values(slices.Concat(listed, used))))
 	// Two lists of labels do not say how they interleave.
-	isWhole := len(listed) == len(q.Labels) && (len(ids.Required) == 0 || len(ids.Optional) == 0)
+	isWhole := len(listed) == len(q.Labels) && (len(ids.required) == 0 || len(ids.optional) == 0)
 	switch {
 	case m.target.Type == "ordinal" && isWhole:
 		q.Order = listed
-	case m.target.Type == "date" && !slices.ContainsFunc(q.Labels, func(label string) bool { return !isDate(label) }):
+	case m.target.Type == "date" && !slices.ContainsFunc(q.Labels, func(label string) bool { return !IsDate(label) }):
 		q.Order = q.Labels
 	}
 }
@@ -188,24 +190,17 @@ func (h *Hub) deadline(r round, task Task) record.Time {
 	return record.At(day.AddDate(0, 0, days+1).Add(-time.Microsecond))
 }
 
-// TargetIDs returns the task IDs that tell the hub's targets apart. There are none if it has only one.
-func (h *Hub) TargetIDs() (ids []string) {
-	first := map[string]string{}
-	for _, r := range h.rounds {
-		for _, task := range r.Tasks {
-			if _, isCategorical := task.OutputTypes[PMF]; isCategorical && len(task.OutputTypes) == 1 {
-				continue
-			}
-			for _, t := range task.Targets {
-				for id, value := range t.Keys {
-					first[id] = cmp.Or(first[id], value.text)
-					if first[id] != value.text && !slices.Contains(ids, id) {
-						ids = append(ids, id)
-					}
-				}
-			}
-		}
+// Asks reports whether a stored question is one of this hub's, in a round that the hub still lists.
+func (h *Hub) Asks(q *record.Question) bool {
+	task := make(Task, len(h.TaskIDs))
+	for i, id := range h.TaskIDs {
+		task[i] = q.Tags[id]
 	}
-	slices.Sort(ids)
-	return ids
+	isListed := func(r round) bool {
+		if i := slices.Index(h.TaskIDs, r.ID); r.FromVariable && i >= 0 {
+			return h.listed[i].values[task[i]]
+		}
+		return r.ID == q.Tags[roundID]
+	}
+	return (q.Key == h.Key(task, "") || q.Key == h.Key(task, PMF)) && slices.ContainsFunc(h.rounds, isListed)
 }

@@ -12,31 +12,32 @@ import (
 	"github.com/scorebook/scorebook/store/record"
 )
 
-// A listing holds the values that the configuration gives one task ID. A value
-// need not be listed, since the newest configuration may lack those of old files.
+// A listing holds the values that the configuration gives one task ID. A file may use a value
+// that is not listed, because the newest configuration may have dropped those of old seasons.
 type listing struct {
 	values               map[string]bool
 	lookalikes           map[string]string // by their skeletons
 	areNumbers, areDates bool
 	tasks                int  // how many give it values
 	isNeeded             bool // whether all do
+	namesTarget          bool
 }
 
 func (l *listing) add(own choices) {
-	if len(own.all()) == 0 {
+	if len(own.all) == 0 {
 		return
 	}
 	if l.values == nil {
 		*l = listing{values: map[string]bool{}, lookalikes: map[string]string{}, areNumbers: true, areDates: true}
 	}
 	l.tasks++
-	for _, s := range slices.Concat(own.Required, own.Optional) {
+	for _, s := range slices.Concat(own.required, own.optional) {
 		if s.text == "NA" {
 			continue
 		}
 		l.values[s.text] = true
 		l.areNumbers = l.areNumbers && s.isNumber
-		l.areDates = l.areDates && isDate(s.text)
+		l.areDates = l.areDates && IsDate(s.text)
 		l.lookalikes[skeleton(s.text)] = s.text
 	}
 }
@@ -46,7 +47,8 @@ func skeleton(s string) string {
 	return strings.TrimLeft(strings.TrimSuffix(record.FoldLabel(s), "."), "0")
 }
 
-func isDate(s string) bool {
+// IsDate reports whether s is a date as hubs write them.
+func IsDate(s string) bool {
 	_, err := time.Parse(time.DateOnly, s)
 	return err == nil
 }
@@ -68,7 +70,7 @@ func (h *Hub) Value(i int, s string) (string, error) {
 			return "", errors.New("the hub has numbers here")
 		}
 		return cell.Format(x, 64), nil
-	case l.areDates && !isDate(s):
+	case l.areDates && !IsDate(s):
 		return "", errors.New("the hub has dates like 2025-01-15 here")
 	case l.lookalikes[skeleton(s)] != "":
 		return "", fmt.Errorf("the hub has %q, and this would be another task", l.lookalikes[skeleton(s)])

@@ -1,10 +1,9 @@
 package text
 
 import (
-	"bytes"
 	"encoding/json"
-	"slices"
-	"strconv"
+
+	"github.com/tidwall/gjson"
 )
 
 // A Field is a member of an object.
@@ -13,20 +12,14 @@ type Field struct {
 	Value json.RawMessage
 }
 
-// Fields returns the members of a well-formed object in order, repeats included.
-func Fields(object json.RawMessage) (fields []Field, ok bool) {
-	decoder := json.NewDecoder(bytes.NewReader(object))
-	if token, _ := decoder.Token(); token != json.Delim('{') {
+// Fields returns the members of a JSON object in order, repeats included. The JSON must be well formed.
+func Fields(object json.RawMessage) (fields []Field, isObject bool) {
+	parsed := gjson.ParseBytes(object)
+	if !parsed.IsObject() {
 		return nil, false
 	}
-	for decoder.More() {
-		token, _ := decoder.Token()
-		name, _ := token.(string)
-		field := Field{Name: name}
-		if decoder.Decode(&field.Value) != nil {
-			return nil, false
-		}
-		fields = append(fields, field)
+	for name, value := range parsed.ForEach {
+		fields = append(fields, Field{name.Str, json.RawMessage(value.Raw)})
 	}
 	return fields, true
 }
@@ -43,28 +36,15 @@ func (f Field) Text() string {
 // Lookup follows a path into a JSON value, and returns the text at its end.
 // A step is the name of a field, or a place in a list, counted from 0.
 func Lookup(value string, path []string) (text string, found bool) {
-	at := json.RawMessage(value)
+	if !gjson.Valid(value) {
+		return "", false
+	}
+	at := gjson.Parse(value)
 	for _, step := range path {
-		at, found = child(at, step)
-		if !found {
+		if at.Type != gjson.JSON { // The library would look for brackets inside a string.
 			return "", false
 		}
+		at = at.Get(gjson.Escape(step))
 	}
-	return Field{Value: at}.Text(), true
-}
-
-func child(value json.RawMessage, step string) (json.RawMessage, bool) {
-	if fields, isObject := Fields(value); isObject {
-		i := slices.IndexFunc(fields, func(f Field) bool { return f.Name == step })
-		if i < 0 {
-			return nil, false
-		}
-		return fields[i].Value, true
-	}
-	var list []json.RawMessage
-	i, err := strconv.Atoi(step)
-	if err != nil || json.Unmarshal(value, &list) != nil || i < 0 || i >= len(list) {
-		return nil, false
-	}
-	return list[i], true
+	return Field{Value: json.RawMessage(at.Raw)}.Text(), at.Exists()
 }

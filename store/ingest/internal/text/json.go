@@ -9,24 +9,27 @@ import (
 	"unicode/utf8"
 
 	"golang.org/x/text/transform"
+
+	"github.com/scorebook/scorebook/store/ingest/internal/report"
 )
 
 // A JSON reads objects: one after another, in an array, or in one field of a document.
 type JSON struct {
+	file    string
 	window  window
 	decoder *json.Decoder
 }
 
-// NewJSON returns a reader of r. It takes Python's bare NaN as an empty string.
-func NewJSON(r io.Reader) *JSON {
-	j := &JSON{window: window{source: transform.NewReader(r, new(screen))}}
+// NewJSON returns a reader of the file with that name and content. It takes Python's bare NaN as an empty string.
+func NewJSON(file string, r io.Reader) *JSON {
+	j := &JSON{file: file, window: window{source: transform.NewReader(r, new(screen))}}
 	j.decoder = json.NewDecoder(&j.window)
 	return j
 }
 
 // located gives an error of the decoder its line.
 func (j *JSON) located(err error) error {
-	_, line := j.window.take(j.decoder.InputOffset(), " \t\r\n,")
+	line := j.window.take(j.decoder.InputOffset(), " \t\r\n,")
 	_, syntax := errors.AsType[*json.SyntaxError](err)
 	rest := j.window.unused
 	line = max(line, j.window.lines+1) + bytes.Count(rest[:len(rest)-len(bytes.TrimLeft(rest, " \t\r\n,"))], newline)
@@ -66,7 +69,7 @@ func (j *JSON) value() (value json.RawMessage, line int, err error) {
 	if err := j.decoder.Decode(&value); err != nil {
 		return nil, 0, j.located(err)
 	}
-	_, line = j.window.take(j.decoder.InputOffset(), " \t\r\n,:")
+	line = j.window.take(j.decoder.InputOffset(), " \t\r\n,:")
 	if len(value) > MaxRow {
 		return nil, 0, TooLong(line)
 	}
@@ -77,20 +80,21 @@ func (j *JSON) value() (value json.RawMessage, line int, err error) {
 }
 
 // A Visitor is given one element, and where it begins.
-type Visitor func(element json.RawMessage, at Position) error
+type Visitor func(element json.RawMessage, at report.Place) error
 
 // elements visits values up to the end of their list, which opened on the given line.
 func (j *JSON) elements(opened int, visit Visitor) error {
 	previousLine := opened
 	for count := 1; j.decoder.More(); count++ {
 		element, line, err := j.value()
-		if broken, ok := errors.AsType[*Error](err); ok && broken.Line == previousLine {
-			broken.Object = count
+		if fault, ok := errors.AsType[report.Fault](err); ok && fault.At.Line == previousLine {
+			fault.At.Object = count
+			return fault
 		}
 		if err != nil {
 			return err
 		}
-		at := Position{Line: line}
+		at := report.Place{File: j.file, Position: report.Position{Line: line}}
 		if line == previousLine {
 			at.Object = count
 		}
@@ -102,7 +106,8 @@ func (j *JSON) elements(opened int, visit Visitor) error {
 	return nil
 }
 
-func (j *JSON) array(visit Visitor) error {
+// Array visits the elements of the next value, which must be an array.
+func (j *JSON) Array(visit Visitor) error {
 	if err := j.expect('['); err != nil {
 		return err
 	}
@@ -128,7 +133,7 @@ func (j *JSON) End() error {
 // Rows visits the values of JSON Lines, or the elements of an array.
 func (j *JSON) Rows(visit Visitor) (err error) {
 	if j.peek() == '[' {
-		err = j.array(visit)
+		err = j.Array(visit)
 	} else {
 		err = j.elements(0, visit)
 	}
@@ -146,8 +151,9 @@ func (j *JSON) First() *JSON {
 	return j
 }
 
-// members steps through the next object. It calls read with each name, and read must take the value.
-func (j *JSON) members(read func(name string) error) error {
+// Object steps through the next object. It calls read with the name of each
+// field, and read must take its value with [JSON.Field] or [JSON.Array].
+func (j *JSON) Object(read func(name string) error) error {
 	if err := j.expect('{'); err != nil {
 		return err
 	}
@@ -163,33 +169,8 @@ func (j *JSON) members(read func(name string) error) error {
 	return j.expect('}')
 }
 
-// Members visits the fields of the next object, which may have any number of them.
-func (j *JSON) Members(visit func(Field, Position) error) error {
-	return j.members(func(name string) error {
-		value, line, err := j.value()
-		if err != nil {
-			return err
-		}
-		return visit(Field{name, value}, Position{Line: line})
-	})
-}
-
-// Document reads the next object. Where list returns a visitor for a field's
-// name, the field must be an array, which is streamed to it and has no Value.
-func (j *JSON) Document(list func(name string) Visitor) ([]Field, error) {
-	var fields []Field
-	err := j.members(func(name string) (err error) {
-		if len(fields) == MaxColumns {
-			return errorAt(j.window.lines+1, "the object has over %d fields", MaxColumns)
-		}
-		field := Field{Name: name}
-		if visit := list(name); visit != nil {
-			err = j.array(visit)
-		} else {
-			field.Value, _, err = j.value()
-		}
-		fields = append(fields, field)
-		return err
-	})
-	return fields, err
+// Field reads the value of the field that [JSON.Object] has just named.
+func (j *JSON) Field(name string) (Field, report.Place, error) {
+	value, line, err := j.value()
+	return Field{name, value}, report.Place{File: j.file, Position: report.Position{Line: line}}, err
 }

@@ -3,6 +3,7 @@
 package workbook
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"io"
@@ -15,6 +16,9 @@ import (
 
 	"github.com/xuri/excelize/v2"
 
+	"github.com/scorebook/scorebook/store/ingest/internal/cell"
+	"github.com/scorebook/scorebook/store/ingest/internal/option"
+	"github.com/scorebook/scorebook/store/ingest/internal/report"
 	"github.com/scorebook/scorebook/store/ingest/internal/text"
 )
 
@@ -36,15 +40,15 @@ func Read(ctx context.Context, r io.Reader, name string, limit int64) (rows []te
 	case name == "":
 		filled := slices.DeleteFunc(names, func(name string) bool { return !isFilled(book, name) })
 		if len(filled) != 1 {
-			return nil, text.Errorf("the workbook has %d sheets with cells, %.500q: name one with --sheet", len(filled), filled)
+			return nil, text.Errorf("the workbook has %d sheets with cells, %.500q: name one with %w", len(filled), filled, option.Sheet.To("NAME"))
 		}
 		s.name = filled[0]
 	case !slices.ContainsFunc(names, func(own string) bool { return strings.EqualFold(own, name) }):
-		return nil, text.Errorf("--sheet %q names no sheet: they are %.500q", name, names)
+		return nil, text.Errorf("%w names no sheet: they are %.500q", option.Sheet.To(name), names)
 	}
 	properties, err := book.GetWorkbookProps()
 	if err != nil {
-		return nil, text.Errorf("the workbook is damaged: %v", err)
+		return nil, damaged(err)
 	}
 	s.from1904 = properties.Date1904 != nil && *properties.Date1904
 	return s.rows(ctx)
@@ -77,12 +81,16 @@ func (s *sheet) rows(ctx context.Context) ([]text.Row, error) {
 	if err != nil {
 		return nil, err
 	}
+	merged, err := s.unmerge()
+	if err != nil {
+		return nil, err
+	}
 	for _, row := range rows {
 		for i, raw := range row.Cells {
 			name, _ := excelize.CoordinatesToCellName(i+1, row.Line) // The library gave these.
 			row.Cells[i], err = s.value(name, raw)
 			if err != nil {
-				return nil, &text.Error{Position: row.Position, Message: fmt.Sprintf("cell %s: %v", name, err)}
+				return nil, report.Place{Position: row.Position}.Faultf("cell %s: %v", name, err)
 			}
 		}
 		if err := ctx.Err(); err != nil {
@@ -93,32 +101,80 @@ func (s *sheet) rows(ctx context.Context) ([]text.Row, error) {
 	if len(rows) == 0 {
 		return nil, text.Errorf("the sheet %q is empty", s.name)
 	}
-	return rows, nil
+	return rows, fillDown(rows, merged)
 }
+
+// A mergedCell covers some rows of a column, and perhaps columns to the right of it.
+type mergedCell struct{ column, top, bottom int }
+
+// unmerge returns the merged cells, and splits them. Otherwise the library would
+// answer for every cell that one covers with the formula of the first.
+func (s *sheet) unmerge() (merged []mergedCell, err error) {
+	areas, err := s.book.GetMergeCells(s.name, true)
+	if err != nil {
+		return nil, damaged(err)
+	}
+	for _, area := range areas {
+		column, top, errStart := excelize.CellNameToCoordinates(area.GetStartAxis())
+		_, bottom, errEnd := excelize.CellNameToCoordinates(area.GetEndAxis())
+		if err := cmp.Or(errStart, errEnd); err != nil {
+			return nil, damaged(err)
+		}
+		merged = append(merged, mergedCell{column - 1, top, bottom})
+	}
+	if err := s.book.UnmergeCell(s.name, "A1", "XFD1048576"); err != nil {
+		return nil, damaged(err)
+	}
+	return merged, nil
+}
+
+// fillDown gives a merged cell's value to every row that it covers.
+func fillDown(rows []text.Row, merged []mergedCell) error {
+	added := 0
+	for _, m := range merged {
+		first, found := slices.BinarySearchFunc(rows, m.top, func(row text.Row, line int) int { return row.Line - line })
+		if !found || m.column >= len(rows[first].Cells) {
+			continue
+		}
+		for i := first + 1; i < len(rows) && rows[i].Line <= m.bottom; i++ {
+			lacking := max(m.column+1-len(rows[i].Cells), 0)
+			if added += lacking; added > maxCells {
+				return errTooLarge
+			}
+			rows[i].Cells = append(rows[i].Cells, make([]string, lacking)...)
+			rows[i].Cells[m.column] = rows[first].Cells[m.column]
+		}
+	}
+	return nil
+}
+
+var errTooLarge = text.Errorf("the sheet is over the limit of %d cells or %d columns: save it as CSV", maxCells, text.MaxColumns)
+
+func damaged(err error) error { return text.Errorf("the workbook is damaged: %v", err) }
 
 // rawRows streams the sheet, so that its size is known before styles need all of it in memory.
 func (s *sheet) rawRows(ctx context.Context) (rows []text.Row, err error) {
 	stream, err := s.book.Rows(s.name)
 	if err != nil {
-		return nil, text.Errorf("the workbook is damaged: %v", err)
+		return nil, damaged(err)
 	}
 	defer stream.Close()
 	total := 0
 	for line := 1; stream.Next() && ctx.Err() == nil; line++ {
 		cells, err := stream.Columns(excelize.Options{RawCellValue: true})
 		if err != nil {
-			return nil, text.Errorf("the workbook is damaged: %v", err)
+			return nil, damaged(err)
 		}
 		total += len(cells)
 		if total > maxCells || len(cells) > text.MaxColumns {
-			return nil, text.Errorf("the sheet is over the limit of %d cells or %d columns: save it as CSV", maxCells, text.MaxColumns)
+			return nil, errTooLarge
 		}
 		if len(cells) > 0 {
-			rows = append(rows, text.Row{Position: text.Position{Line: line}, Cells: cells})
+			rows = append(rows, text.Row{Position: report.Position{Line: line}, Cells: cells})
 		}
 	}
 	if err := stream.Error(); err != nil {
-		return nil, text.Errorf("the workbook is damaged: %v", err)
+		return nil, damaged(err)
 	}
 	return rows, ctx.Err()
 }
@@ -129,13 +185,21 @@ func (s *sheet) value(name, raw string) (string, error) {
 		return "", s.checkComputed(name)
 	}
 	x, notNumber := strconv.ParseFloat(raw, 64)
-	if notNumber == nil {
-		shown, err := s.displayOf(name)
-		if err != nil || shown != asNumber {
-			return s.spell(x, shown), err
+	if notNumber != nil {
+		return text.Tidy(raw), nil
+	}
+	shown, err := s.displayOf(name)
+	if err != nil || shown != asNumber {
+		return s.spell(x, shown), err
+	}
+	// A spreadsheet saves 1.1 as 1.1000000000000001, and 0.001 as 1E-3. A text that looks like those stays as it is.
+	if typed := cell.Format(x, 64); typed != raw && (strings.Contains(raw, "E") || (strings.Contains(raw, ".") && len(raw) > 16)) {
+		kind, err := s.book.GetCellType(s.name, name)
+		if kind == excelize.CellTypeUnset || kind == excelize.CellTypeNumber {
+			return typed, err
 		}
 	}
-	return text.Tidy(raw), nil
+	return raw, nil
 }
 
 // checkComputed refuses a formula that was written by a program and never worked out.

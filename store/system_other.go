@@ -1,8 +1,0 @@
-//go:build !linux
-
-package store
-
-import bolt "go.etcd.io/bbolt"
-
-// releasePages leaves it to the system to reclaim the file's pages.
-func releasePages(*bolt.Tx) {}
