@@ -13,40 +13,56 @@ import (
 	"strconv"
 	"strings"
 	"time"
+
+	"github.com/scorebook/scorebook/store/ingest"
 )
 
-// timesFromGit returns when the present content of each file under a folder reached
-// the main branch. A file whose content is not on that branch has no time.
-func timesFromGit(ctx context.Context, folder string) (map[string]time.Time, error) {
-	git := func(args ...string) (string, error) { return runGit(ctx, folder, args...) }
-	isShallow, err := git("rev-parse", "--is-shallow-repository")
+// historyFromGit returns when the present content of each file under a folder reached the main branch,
+// and the versions of the hub's tasks that the branch has had. A file whose content is not on that branch has no time.
+func historyFromGit(ctx context.Context, folder string) (history ingest.HubHistory, err error) {
+	tip, err := mainTip(ctx, folder)
 	if err != nil {
-		return nil, err
+		return history, err
 	}
-	if isShallow != "false" {
-		return nil, errors.New("this is a shallow clone, in which old files seem new: fetch its history with 'git fetch --unshallow'")
-	}
-	tip := "HEAD"
-	for _, branch := range []string{"refs/heads/main", "refs/heads/master", "refs/remotes/origin/HEAD", "refs/remotes/origin/main"} {
-		if base, err := git("merge-base", "HEAD", branch); err == nil {
-			tip = base
-			break
-		}
-	}
-	history, err := git("log", "--first-parent", "--diff-merges=first-parent", "--root", "--reverse", "--no-show-signature",
+	log, err := runGit(ctx, folder, "log", "--first-parent", "--diff-merges=first-parent", "--root", "--reverse", "--no-show-signature",
 		"--format=%ct", "--raw", "--no-abbrev", "--find-renames=100%", "--relative", "-z", tip, "--")
 	if err != nil {
-		return nil, err
+		return history, err
+	}
+	var tasks map[time.Time]string
+	if history.IssueTimes, tasks, err = readLog(strings.Split(log, "\x00")); err != nil {
+		return history, err
+	}
+	history.Tasks = map[time.Time][]byte{}
+	for since, hash := range tasks {
+		content, err := runGit(ctx, folder, "cat-file", "blob", hash)
+		if err != nil {
+			return history, err
+		}
+		history.Tasks[since] = []byte(content)
 	}
 	changed, err := changedSince(ctx, folder, tip)
-	if err != nil {
-		return nil, err
-	}
-	times, err := timesInHistory(strings.Split(history, "\x00"))
 	for _, name := range changed {
-		delete(times, name)
+		delete(history.IssueTimes, name)
 	}
-	return times, err
+	return history, err
+}
+
+// mainTip returns the newest commit of the main branch that the checkout includes.
+func mainTip(ctx context.Context, folder string) (string, error) {
+	isShallow, err := runGit(ctx, folder, "rev-parse", "--is-shallow-repository")
+	if err != nil {
+		return "", err
+	}
+	if isShallow != "false" {
+		return "", errors.New("this is a shallow clone, in which old files seem new: fetch its history with 'git fetch --unshallow'")
+	}
+	for _, branch := range []string{"refs/heads/main", "refs/heads/master", "refs/remotes/origin/HEAD", "refs/remotes/origin/main"} {
+		if base, err := runGit(ctx, folder, "merge-base", "HEAD", branch); err == nil {
+			return base, nil
+		}
+	}
+	return "HEAD", nil
 }
 
 // runGit returns what a git command prints in a folder.
@@ -94,9 +110,10 @@ func changedSince(ctx context.Context, folder, commit string) (changed []string,
 	return changed, nil
 }
 
-// timesInHistory reads the fields of git's raw log, oldest first. A file keeps its time when only its name or its mode changes.
-func timesInHistory(fields []string) (map[string]time.Time, error) {
-	times := map[string]time.Time{}
+// readLog reads the fields of git's raw log, oldest first. It returns the time of each file, and the hash of
+// each version of the hub's tasks. A file keeps its time when only its name or its mode changes.
+func readLog(fields []string) (times map[string]time.Time, tasks map[time.Time]string, _ error) {
+	times, tasks = map[string]time.Time{}, map[time.Time]string{}
 	var committed int64
 	for i := 0; i < len(fields); i++ {
 		// A change is two modes, two hashes and a status, followed by one path, or two for a rename.
@@ -105,7 +122,7 @@ func timesInHistory(fields []string) (map[string]time.Time, error) {
 		case len(change) == 1:
 			seconds, err := strconv.ParseInt(change[0], 10, 64)
 			if err != nil {
-				return nil, fmt.Errorf("git's log has a bad time: %w", err)
+				return nil, nil, fmt.Errorf("git's log has a bad time: %w", err)
 			}
 			committed = max(committed, seconds) // No commit reached the branch before its parent did.
 		case len(change) == 5 && change[4] == "R100" && i+2 < len(fields):
@@ -121,9 +138,12 @@ func timesInHistory(fields []string) (map[string]time.Time, error) {
 			} else if change[2] != change[3] {
 				times[fields[i]] = time.Unix(committed, 0)
 			}
+			if fields[i] == "hub-config/tasks.json" && change[4] != "D" {
+				tasks[time.Unix(committed, 0)] = change[3]
+			}
 		default:
-			return nil, fmt.Errorf("git's log has a line that cannot be read: %.100q", fields[i])
+			return nil, nil, fmt.Errorf("git's log has a line that cannot be read: %.100q", fields[i])
 		}
 	}
-	return times, nil
+	return times, tasks, nil
 }

@@ -20,7 +20,9 @@ import (
 
 func importFlags(flags *pflag.FlagSet, o *ingest.Options) {
 	pairsFlag(flags, &o.Columns, "column", "take a column, or tag.NAME, from a header, a path into JSON, or several joined by +: `COLUMN=HEADER`")
-	pairsFlag(flags, &o.Set, "set", "give a column one value in every row: `COLUMN=VALUE`")
+	flags.Func("set", "give a column one value in every row, or with no value, leave its header unread: `COLUMN=VALUE`", func(pair string) error {
+		return addPair(&o.Set, pair)
+	})
 	flags.StringArrayVar(&o.Where, "where", nil, "keep only the rows where this `EXPR` holds; the log records it")
 	layoutFlags(flags, o)
 	hubFlags(flags, o)
@@ -48,8 +50,8 @@ func hubFlags(to *pflag.FlagSet, o *ingest.Options) {
 	flags.IntVar(&o.DateOffset, "date-offset", 0, "add so many `DAYS` to a date that follows from a hub's round and horizon")
 	flags.BoolFunc("times-from-git", "take each file of a hub as issued when its content reached the main branch, and so hold it to its deadline", func(value string) error {
 		isSet, err := strconv.ParseBool(value)
-		if o.IssueTimes = nil; isSet {
-			o.IssueTimes = timesFromGit
+		if o.HubHistory = nil; isSet {
+			o.HubHistory = historyFromGit
 		}
 		return err
 	})
@@ -96,7 +98,7 @@ func flagOf(s ingest.Setting) (name, value string) {
 	if name == "columns" || name == "labels" {
 		name = strings.TrimSuffix(name, "s") // Each flag gives one.
 	}
-	if name == "issue-times" {
+	if name == "hub-history" {
 		name = "times-from-git"
 	}
 	if s.Key != "" {

@@ -35,8 +35,14 @@ func newJob(ctx context.Context, o Options) (*format.Job, error) {
 		Columns: byName(o.Columns), Set: byName(o.Set), Derive: byName(o.Derive), Labels: o.Labels,
 		Where: o.Where, Melt: o.Melt, Explode: o.Explode, Missing: o.Missing, ForecasterColumns: o.ForecasterColumns,
 		Percent: o.Percent, Orders: dateOrders[o.DateOrder], Marks: decimals[o.Decimal], Zone: plainZone(o.Zone),
-		Vintage: o.Vintage, SkipBadFiles: o.SkipBadFiles, DateOffset: o.DateOffset, IssueTimes: o.IssueTimes,
+		Vintage: o.Vintage, SkipBadFiles: o.SkipBadFiles, DateOffset: o.DateOffset,
 		TargetData: append([]string(nil), o.TargetData...), // It is nil if it is empty.
+	}
+	if o.HubHistory != nil {
+		reading.HubHistory = func(ctx context.Context, hub string) (format.HubHistory, error) {
+			history, err := o.HubHistory(ctx, hub)
+			return format.HubHistory(history), err
+		}
 	}
 	textEncoding, err := o.textEncoding()
 	if err = cmp.Or(err, o.check(), table.Check(&reading)); err != nil {

@@ -18,7 +18,7 @@ type Options struct {
 	// Columns gives the header from which a column is taken, or several joined by
 	// "+". A path such as "forecast.probability" reaches into a cell that holds JSON.
 	Columns map[Column]string
-	// Set gives a column one value in every row.
+	// Set gives a column one value in every row. An empty value says that the table has no such column.
 	Set       map[Column]string
 	Percent   bool           // bare probabilities are percentages
 	DateOrder DateOrder      // needed only if a column's own dates do not show the order
@@ -55,9 +55,8 @@ type Options struct {
 	TargetData []string
 	// DateOffset is a number of days to add to the day observed, in a hub where that day follows from a round's date and a horizon.
 	DateOffset int
-	// IssueTimes returns when each of a hub's forecast files was issued, by its path from
-	// the hub's folder, with forward slashes. A file that it leaves out is a bad file.
-	IssueTimes func(ctx context.Context, hub string) (map[string]time.Time, error)
+	// HubHistory returns the history of the hub in a folder, by which its forecasts are held to their deadlines.
+	HubHistory func(ctx context.Context, hub string) (HubHistory, error)
 	// SkipBadFiles goes on without those of a hub's forecast files that cannot be read, and records each.
 	SkipBadFiles bool
 
@@ -79,6 +78,16 @@ type Options struct {
 	// Spell writes an option in messages. If it is nil, they are written as [Setting.String]
 	// does. A program with options of its own, such as flags, can have those named instead.
 	Spell func(Setting) string
+}
+
+// A HubHistory is what a hub's version control knows, and its files do not say.
+type HubHistory struct {
+	// IssueTimes says when each forecast file was issued, by its path from the hub's
+	// folder, with forward slashes. A file that it leaves out is a bad file.
+	IssueTimes map[string]time.Time
+	// Tasks may hold each version of hub-config/tasks.json, by the time at which it took effect.
+	// A round then has the deadline that it had at the time, and not the one that today's version gives it.
+	Tasks map[time.Time][]byte
 }
 
 // A Column is the name of one of a table's columns, such as "probability", or

@@ -171,7 +171,9 @@ func TestAHubIsRefusedByCause(t *testing.T) {
 		"names no column of target data":             {files{"own.csv": weeklySeries}, ingest.Options{TargetData: []string{"own.csv"}, Columns: columns{"outcome": "observation"}}},
 		"names none of the headers":                  {files{"own.csv": weeklySeries}, ingest.Options{TargetData: []string{"own.csv"}, Columns: columns{"observation": "n"}}},
 		"not those of the other files":               {files{"a.csv": weeklySeries, "b.csv": "date,horizon,location,what,observation"}, ingest.Options{TargetData: []string{"a.csv", "b.csv"}}},
-		"the target is compositional":                tasks("ordinal", "compositional"),
+		"this target are shares from 0 to 1":         tasks("ordinal", "compositional"),
+		"this value is not a share":                  tasks(`"time_unit"`, `"target_units": "proportion", "time_unit"`),
+		`gives a what that the hub does not have`:    {files{"own.csv": "date,location,observation / 2031-01-11,north,10"}, ingest.Options{TargetData: []string{"own.csv"}, Set: columns{"what": "case"}}},
 		"versions 2 to 6 can be read":                tasks("v5.", "v7."),
 		"tasks.json, line 2":                         tasks(`"submissions_due":`, `"submissions_due"`),
 		"the schema allows no string":                tasks("true", `"yes"`),
@@ -270,10 +272,46 @@ func TestWhatVanishesFromAHub(t *testing.T) {
 	}
 }
 
-func issuedAt(at time.Time) ingest.Options {
-	return ingest.Options{IssueTimes: func(context.Context, string) (map[string]time.Time, error) {
-		return map[string]time.Time{modelFile: at}, nil
+func issuedAt(at time.Time) ingest.Options { return issuedUnder(nil, at) }
+
+func issuedUnder(tasks map[time.Time][]byte, at time.Time) ingest.Options {
+	return ingest.Options{HubHistory: func(context.Context, string) (ingest.HubHistory, error) {
+		return ingest.HubHistory{IssueTimes: map[string]time.Time{modelFile: at}, Tasks: tasks}, nil
 	}}
+}
+
+func TestARoundHasTheDeadlineThatItHadAtTheTime(t *testing.T) {
+	january := func(day int) time.Time { return time.Date(2031, 1, day, 12, 0, 0, 0, time.UTC) }
+	// The round usually closes on 1 January, and under the extension on 5 January.
+	usual, extended := []byte(weeklyTasks), []byte(strings.Replace(weeklyTasks, `"end": -3`, `"end": 1`, 1))
+	type versions = map[time.Time][]byte
+	for name, c := range map[string]struct {
+		tasks versions
+		want  string
+	}{
+		"an extension that was undone later":    {versions{january(-30): usual, january(0): extended, january(9): usual}, "01-05 23:59"},
+		"one that reopened the round":           {versions{january(-30): usual, january(3): extended, january(9): usual}, "01-05 23:59"},
+		"one that was cut short":                {versions{january(-30): usual, january(0): extended, january(3): usual}, "01-03 12:00"},
+		"one for an earlier round":              {versions{january(-30): usual, january(-9): extended, january(-3): usual}, "01-01 23:59"},
+		"one for a later round":                 {versions{january(-30): usual, january(7): extended, january(16): usual}, "01-01 23:59"},
+		"a version that cannot be read":         {versions{january(-30): extended, january(0): []byte("<<<"), january(9): usual}, "01-05 23:59"},
+		"a history that begins after the round": {versions{january(20): extended}, "01-01 23:59"},
+	} {
+		book := newBook(t)
+		must(hubCase{opts: issuedUnder(c.tasks, january(1))}.load(t, book))
+		if got := recordsOf[record.Question](t, book)[0].Deadline.Latest().Format("01-02 15:04"); got != c.want {
+			t.Errorf("%s: the deadline is %s, want %s", name, got, c.want)
+		}
+	}
+}
+
+func TestOfTwoFilesThatRepeatAForecastThePlainerNameIsKept(t *testing.T) {
+	book := newBook(t)
+	retro := files{seriesFile: weeklySeries, "model-output/m/2031-01-04-m-RETRO.csv": strings.Replace(weeklyForecasts, ",12", ",10", 1)}
+	must(hubCase{retro, ingest.Options{SkipBadFiles: true}}.load(t, book))
+	if got := scores(t, book, rules.AbsoluteErrorV1); got != bothWeeks {
+		t.Errorf("got %s, want %s", got, bothWeeks)
+	}
 }
 
 func TestAHubsDeadlineEndsInItsOwnZone(t *testing.T) {
@@ -296,7 +334,7 @@ func TestAHubsDeadlineEndsInItsOwnZone(t *testing.T) {
 
 func TestAHubHasIssueTimesAtEveryImportOrAtNone(t *testing.T) {
 	timed, untimed := hubCase{opts: issuedAt(time.Date(2031, 1, 1, 0, 0, 0, 0, time.UTC))}, hubCase{}
-	for want, order := range map[string][2]hubCase{"give Options.IssueTimes": {timed, untimed}, "needs a new store": {untimed, timed}} {
+	for want, order := range map[string][2]hubCase{"give Options.HubHistory": {timed, untimed}, "needs a new store": {untimed, timed}} {
 		book := newBook(t)
 		must(order[0].load(t, book))
 		_, err := order[1].load(t, book)

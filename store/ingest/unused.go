@@ -28,7 +28,7 @@ func (o *Options) settings() option.Unused {
 	for name, isGiven := range map[option.Setting]bool{
 		option.Percent: o.Percent, option.DateOrder: o.DateOrder != "", option.Decimal: o.Decimal != "", option.Zone: o.Zone != nil,
 		option.Encoding: o.Encoding != "", option.Sheet: o.Sheet != "", option.Vintage: !o.Vintage.IsZero(), option.SkipBadFiles: o.SkipBadFiles,
-		option.TargetData: len(o.TargetData) > 0, option.DateOffset: o.DateOffset != 0, option.IssueTimes: o.IssueTimes != nil,
+		option.TargetData: len(o.TargetData) > 0, option.DateOffset: o.DateOffset != 0, option.HubHistory: o.HubHistory != nil,
 	} {
 		if isGiven {
 			given[name] = nil

@@ -61,7 +61,13 @@ type Options struct {
 	SkipBadFiles bool
 	TargetData   []string
 	DateOffset   int
-	IssueTimes   func(ctx context.Context, hub string) (map[string]time.Time, error)
+	HubHistory   func(ctx context.Context, hub string) (HubHistory, error)
+}
+
+// A HubHistory is documented in ingest.HubHistory.
+type HubHistory struct {
+	IssueTimes map[string]time.Time
+	Tasks      map[time.Time][]byte
 }
 
 // Rearranges reports whether an option says which of a table's cells are which

@@ -62,6 +62,9 @@ func (h *hub) Deliver() error {
 	if h.sinceBad > 0 {
 		return report.ErrRefused
 	}
+	if err := h.observations.checkSetValues(); err != nil {
+		return err
+	}
 	h.observations.warnIfUnmatched()
 	h.observations.warnIfIncomplete()
 	return h.deliverMetadata()

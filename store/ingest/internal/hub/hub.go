@@ -81,6 +81,7 @@ func open(job *format.Job, folder *source.File) (_ *hub, err error) {
 	if h.paths, others, err = h.list(path.Clean(h.config.OutputFolder)); err != nil {
 		return nil, folder.Faultf("%w", err)
 	}
+	slices.SortStableFunc(h.paths, compareNames)
 	if others != nil {
 		job.Report.Notef("%s: files that are no tables of forecasts are passed over: %d, such as %s", folder.Name, len(others), others[0])
 	}
@@ -93,23 +94,31 @@ func open(job *format.Job, folder *source.File) (_ *hub, err error) {
 	return h, nil
 }
 
+// compareNames puts a file before any whose name only adds to its own, as "2025-01-04-m.csv"
+// comes before "2025-01-04-m-old.csv". If the two repeat a forecast, it is the second that is bad.
+func compareNames(a, b string) int {
+	parts := func(name string) []string { return strings.Split(strings.TrimSuffix(name, path.Ext(name)), "/") }
+	return slices.Compare(parts(a), parts(b))
+}
+
 func (h *hub) takeOptions() error {
 	job := h.job
-	job.Unused.Use(option.Vintage, option.SkipBadFiles, option.Encoding, option.Decimal, option.TargetData, option.IssueTimes, option.DateOffset)
+	job.Unused.Use(option.Vintage, option.SkipBadFiles, option.Encoding, option.Decimal, option.TargetData, option.HubHistory, option.DateOffset)
 	if job.TargetData != nil {
 		job.Unused.Use(h.columnOptions()...)
 	}
 	if h.config.DateOffset = job.DateOffset; job.DateOffset != 0 && !h.config.DerivesDays() {
 		return fmt.Errorf("%w is only for a hub in which the day observed follows from the horizon", option.DateOffset)
 	}
-	if job.IssueTimes == nil {
+	if job.HubHistory == nil {
 		return nil
 	}
-	times, err := job.IssueTimes(job.Context, h.folder.Name)
+	history, err := job.HubHistory(job.Context, h.folder.Name)
 	if err != nil {
-		return fmt.Errorf("%w: %w", option.IssueTimes, err)
+		return fmt.Errorf("%w: %w", option.HubHistory, err)
 	}
-	h.times = maps.Collect(maps.All(times)) // This is never nil.
+	h.times = maps.Collect(maps.All(history.IssueTimes)) // This is never nil.
+	h.config.SetHistory(history.Tasks)
 	return nil
 }
 

@@ -1,6 +1,7 @@
 package hub
 
 import (
+	"fmt"
 	"math"
 	"slices"
 	"strconv"
@@ -144,6 +145,17 @@ func (o *observations) of(s subject, outputType string) (said reconcile.Outcome,
 		said.Answer = found.within
 	}
 	return said, true
+}
+
+// checkSetValues refuses a value that the options give a task ID, if the hub does not list it and no forecast has it.
+func (o *observations) checkSetValues() error {
+	for _, s := range option.Set.Each(o.job.Set) {
+		i := slices.Index(o.config.TaskIDs, s.Key)
+		if o.join != nil && !o.isMatched && i >= 0 && !o.config.Lists(i, s.Value) {
+			return o.folder.Faultf("%w gives a %s that the hub does not have; it has %.300s", s, s.Key, fmt.Sprintf("%q", o.config.Observed(i)))
+		}
+	}
+	return nil
 }
 
 // warnIfUnmatched shows one of each side, if there were forecasts and observations and none met.

@@ -62,7 +62,7 @@ func (h *hub) readModelFile(s *modelFile) {
 		case !isInFolder:
 			return errors.New("it is in no model's folder")
 		case h.times != nil && s.issued.IsZero():
-			return fmt.Errorf("%w gives it no issue time: its present content must be committed to the main branch", option.IssueTimes)
+			return fmt.Errorf("%w gives it no issue time: its present content must be committed to the main branch", option.HubHistory)
 		}
 		return s.parse(l)
 	})

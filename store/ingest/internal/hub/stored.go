@@ -41,9 +41,9 @@ func (h *hub) checkTimes() error {
 		case isTimed == (h.times != nil):
 			return nil
 		case isTimed:
-			return h.folder.Faultf("the store has this hub's forecasts with issue times, and would count each twice: give %w", option.IssueTimes)
+			return h.folder.Faultf("the store has this hub's forecasts with issue times, and would count each twice: give %w", option.HubHistory)
 		default:
-			return h.folder.Faultf("the store has this hub's forecasts with no issue times, and would count each twice: %w needs a new store", option.IssueTimes)
+			return h.folder.Faultf("the store has this hub's forecasts with no issue times, and would count each twice: %w needs a new store", option.HubHistory)
 		}
 	}
 	return nil

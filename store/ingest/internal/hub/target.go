@@ -252,7 +252,7 @@ func (p *targetParser) add(row *source.Row) error {
 	return nil
 }
 
-var errNoShare = fmt.Errorf("the target is compositional, so its forecasts are shares from 0 to 1, and this value is not a share: give %w with observed shares", option.TargetData.To("FILE"))
+var errNoShare = fmt.Errorf("the hub says that forecasts of this target are shares from 0 to 1, and this value is not a share: give %w with observed shares", option.TargetData.To("FILE"))
 
 func (p *targetParser) note(found *observation, row *source.Row) error {
 	value, err := p.number(row.Cells[p.valueAt])

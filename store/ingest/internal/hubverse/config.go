@@ -19,6 +19,7 @@ import (
 	"github.com/tidwall/jsonc"
 
 	"github.com/scorebook/scorebook/store/ingest/internal/cell"
+	"github.com/scorebook/scorebook/store/record"
 )
 
 // TasksFile is the file by which a folder is known to be a hub.
@@ -44,10 +45,18 @@ type Hub struct {
 
 	dateHeader string   // in target data, if the hub says
 	observable []string // the task IDs that say what is observed, if the hub says
-	shares     []target // those that are compositional
+	shares     []target // those whose values are from 0 to 1
 	zone       *time.Location
 	rounds     []round
 	listed     []listing // by task ID
+
+	editions  []edition              // oldest first, if the caller has given the hub's history
+	deadlines map[string]record.Time // as the editions give them, by round and target
+}
+
+type tasksFile struct {
+	Schema string  `json:"schema_version"`
+	Rounds []round `json:"rounds"`
 }
 
 type round struct {
@@ -71,6 +80,7 @@ type modelTask struct {
 type target struct {
 	Name        string               `json:"target_name"`
 	TimeUnit    string               `json:"time_unit"`
+	Units       string               `json:"target_units"`
 	Type        string               `json:"target_type"`
 	Description string               `json:"description"`
 	Keys        map[string]oneOrMore `json:"target_keys"`
@@ -128,10 +138,7 @@ var schemaVersion = regexp.MustCompile(`(?:^|/)v(\d+)\.`)
 
 // Open reads the configuration in a hub's folder.
 func Open(folder fs.FS) (*Hub, error) {
-	var tasks struct {
-		Schema string  `json:"schema_version"`
-		Rounds []round `json:"rounds"`
-	}
+	var tasks tasksFile
 	var admin struct {
 		Zone   string `json:"timezone"`
 		Output string `json:"model_output_dir"`
@@ -175,7 +182,7 @@ func ReadFile(folder fs.FS, name string) ([]byte, error) {
 	return fs.ReadFile(folder, name)
 }
 
-// read leaves the value as it is if the file is absent. It allows comments, as the hubverse's own tools do.
+// read leaves the value as it is if the file is absent.
 func read[T any](folder fs.FS, name string, into *T) error {
 	text, err := ReadFile(folder, name)
 	if errors.Is(err, fs.ErrNotExist) {
@@ -183,8 +190,13 @@ func read[T any](folder fs.FS, name string, into *T) error {
 	} else if err != nil {
 		return err
 	}
+	return decode(name, text, into)
+}
+
+// decode allows comments, as the hubverse's own tools do.
+func decode[T any](name string, text []byte, into *T) error {
 	text = jsonc.ToJSON(bytes.TrimPrefix(text, []byte("\ufeff")))
-	err = json.Unmarshal(text, into)
+	err := json.Unmarshal(text, into)
 	if syntax, isSyntax := errors.AsType[*json.SyntaxError](err); isSyntax {
 		return fmt.Errorf("%s, line %d: %w", name, 1+bytes.Count(text[:syntax.Offset], []byte("\n")), err)
 	}
@@ -214,7 +226,7 @@ func (h *Hub) listTaskIDs() {
 			for _, t := range task.Targets {
 				targetIDs = slices.AppendSeq(targetIDs, maps.Keys(t.Keys))
 				isSame := func(other target) bool { return reflect.DeepEqual(other.Keys, t.Keys) }
-				if t.Type == "compositional" && !slices.ContainsFunc(h.shares, isSame) {
+				if (t.Type == "compositional" || t.Units == "proportion") && !slices.ContainsFunc(h.shares, isSame) {
 					h.shares = append(h.shares, t)
 				}
 			}

@@ -130,10 +130,13 @@ func (h *Hub) Observed(i int) (values []string) {
 	return slices.Compact(slices.Sorted(slices.Values(values)))
 }
 
+// Lists reports whether the configuration gives the i-th task ID a value.
+func (h *Hub) Lists(i int, value string) bool { return h.listed[i].values[value] }
+
 // NamesTarget reports whether the i-th task ID is one of those that say which target a task is on.
 func (h *Hub) NamesTarget(i int) bool { return h.listed[i].namesTarget }
 
-// IsShare reports whether a task is on a compositional target, whose values are shares of a whole.
+// IsShare reports whether a task is on a target whose values are shares of a whole: one that is compositional, or whose unit is "proportion".
 func (h *Hub) IsShare(task Task) bool {
 	return slices.ContainsFunc(h.shares, func(t target) bool { return h.isOn(task, t) })
 }

@@ -5,7 +5,6 @@ import (
 	"slices"
 	"strconv"
 	"strings"
-	"time"
 
 	"github.com/scorebook/scorebook/store/record"
 )
@@ -73,9 +72,11 @@ type match struct {
 }
 
 // find returns the model task that has the task's target and round, and lists most of its values.
-func (h *Hub) find(task Task, outputType string) (best match) {
+func (h *Hub) find(task Task, outputType string) match { return h.findIn(h.rounds, task, outputType) }
+
+func (h *Hub) findIn(rounds []round, task Task, outputType string) (best match) {
 	most := -1
-	for _, r := range h.rounds {
+	for _, r := range rounds {
 		for _, candidate := range r.Tasks {
 			i := slices.IndexFunc(candidate.Targets, func(t target) bool { return h.isOn(task, t) })
 			if i < 0 || (!r.FromVariable && r.ID != h.valueOf(task, roundID)) {
@@ -174,20 +175,6 @@ func (m match) addLabels(q *record.Question, used []string) {
 	case m.target.Type == "date" && !slices.ContainsFunc(q.Labels, func(label string) bool { return !IsDate(label) }):
 		q.Order = q.Labels
 	}
-}
-
-// deadline returns the end of the window for submissions, in the hub's zone.
-func (h *Hub) deadline(r round, task Task) record.Time {
-	last, days := r.Due.End.text, 0
-	if r.Due.End.isNumber {
-		days, _ = strconv.Atoi(last) // The schema has whole days.
-		last = h.valueOf(task, r.Due.RelativeTo)
-	}
-	day, err := time.ParseInLocation(time.DateOnly, last, h.zone)
-	if err != nil {
-		return record.Time{}
-	}
-	return record.At(day.AddDate(0, 0, days+1).Add(-time.Microsecond))
 }
 
 // Asks reports whether a stored question is one of this hub's, in a round that the hub still lists.

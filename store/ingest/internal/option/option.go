@@ -32,7 +32,7 @@ var (
 	Force             = Setting{Option: "Force"}
 	ForecasterColumns = Setting{Option: "ForecasterColumns"}
 	Format            = Setting{Option: "Format"}
-	IssueTimes        = Setting{Option: "IssueTimes"}
+	HubHistory        = Setting{Option: "HubHistory"}
 	Labels            = Setting{Option: "Labels"}
 	Melt              = Setting{Option: "Melt"}
 	Missing           = Setting{Option: "Missing"}
