@@ -27,9 +27,14 @@ func ReadForecasterTags(ctx context.Context, log store.Snapshot) (ForecasterTags
 		if err != nil {
 			return nil, err
 		}
-		if f, err := record.ReadBody[Forecaster](filed.Document.Body); err == nil { // Anyone can append one that lacks the schema.
-			all[f.Name] = f.Tags
-		}
+		all.Add(filed)
 	}
 	return all, nil
+}
+
+// Add takes in a document. It passes over one that lacks the schema, since anyone can append one.
+func (all ForecasterTags) Add(filed store.Filed) {
+	if f, err := record.ReadBody[Forecaster](filed.Document.Body); err == nil {
+		all[f.Name] = f.Tags
+	}
 }

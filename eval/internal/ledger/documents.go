@@ -58,55 +58,73 @@ type Study struct {
 	} `json:"questions"`
 }
 
-// ReadDocuments reads a log's documents. It skips one whose body does not fit its type,
-// since anyone can append such a document, and it must not stop every evaluation for ever.
-func ReadDocuments(ctx context.Context, log store.Snapshot) (d Documents, err error) {
-	d.studyIssued = map[record.ID]bool{}
-	d.Sources = imported.SourcesByWrite{}
-	d.dates = map[record.ID]imported.Date{}
-	types := []string{
-		PlanType, stampType, protocolType, cellType,
-		imported.FilterType, imported.SiteScoresType, imported.DatesType, imported.LogType, imported.SourcesType,
-	}
-	for filed, err := range log.Documents(ctx, types...) {
+// documentTypes lists the types of document that [Documents] are made from.
+var documentTypes = []string{
+	PlanType, stampType, protocolType, cellType,
+	imported.FilterType, imported.SiteScoresType, imported.DatesType, imported.LogType, imported.SourcesType, imported.ForecasterType,
+}
+
+// ReadDocuments reads a log's documents, and none of its other records.
+func ReadDocuments(ctx context.Context, log store.Snapshot) (Documents, error) {
+	var all []store.Filed
+	for filed, err := range log.Documents(ctx, documentTypes...) {
 		if err != nil {
-			return d, err
+			return Documents{}, err
 		}
-		switch filed.Document.Type {
-		case PlanType:
-			d.Plans = append(d.Plans, filed)
-		case imported.FilterType:
-			d.Filters = append(d.Filters, filed)
-		case imported.DatesType:
-			if err := imported.ReadDates(log, filed, d.dates); err != nil {
-				return d, err
-			}
-		case imported.SourcesType:
-			d.Sources.Add(filed)
-		case imported.SiteScoresType:
-			d.SiteScores = append(d.SiteScores, filed)
-		case imported.LogType:
-			if other := (imported.Log{}); ReadSome(filed.Document.Body, &other) {
-				d.Merged = append(d.Merged, other)
-			}
-		case stampType:
-			if err := d.addStamp(log, filed); err != nil {
-				return d, err
-			}
-		case protocolType:
-			study := Study{ID: filed.Entry.ID, Recorded: filed.Entry.Recorded}
-			if ReadSome(filed.Document.Body, &study) {
-				d.Studies = append(d.Studies, study)
-			}
-		case cellType:
-			for _, forecast := range filed.Document.References {
-				d.studyIssued[forecast] = true
-			}
+		all = append(all, filed)
+	}
+	return documentsOf(log, all)
+}
+
+// documentsOf takes a log's documents in order. It skips one whose body does not fit its type,
+// since anyone can append such a document, and it must not stop every evaluation for ever.
+func documentsOf(log store.Snapshot, all []store.Filed) (Documents, error) {
+	d := Documents{
+		Sources:     imported.SourcesByWrite{},
+		Forecasters: imported.ForecasterTags{},
+		studyIssued: map[record.ID]bool{},
+		dates:       map[record.ID]imported.Date{},
+	}
+	for _, filed := range all {
+		if err := d.add(log, filed); err != nil {
+			return Documents{}, err
 		}
 	}
 	slices.SortFunc(d.stamps, func(a, b stamp) int { return cmp.Or(cmp.Compare(a.size, b.size), a.time.Compare(b.time)) })
-	d.Forecasters, err = imported.ReadForecasterTags(ctx, log)
-	return d, err
+	return d, nil
+}
+
+func (d *Documents) add(log store.Snapshot, filed store.Filed) error {
+	switch filed.Document.Type {
+	case PlanType:
+		d.Plans = append(d.Plans, filed)
+	case imported.FilterType:
+		d.Filters = append(d.Filters, filed)
+	case imported.DatesType:
+		return imported.ReadDates(log, filed, d.dates)
+	case imported.SourcesType:
+		d.Sources.Add(filed)
+	case imported.ForecasterType:
+		d.Forecasters.Add(filed)
+	case imported.SiteScoresType:
+		d.SiteScores = append(d.SiteScores, filed)
+	case imported.LogType:
+		if other := (imported.Log{}); ReadSome(filed.Document.Body, &other) {
+			d.Merged = append(d.Merged, other)
+		}
+	case stampType:
+		return d.addStamp(log, filed)
+	case protocolType:
+		study := Study{ID: filed.Entry.ID, Recorded: filed.Entry.Recorded}
+		if ReadSome(filed.Document.Body, &study) {
+			d.Studies = append(d.Studies, study)
+		}
+	case cellType:
+		for _, forecast := range filed.Document.References {
+			d.studyIssued[forecast] = true
+		}
+	}
+	return nil
 }
 
 // ReadSome fills in the fields that a value has from a body, which may have

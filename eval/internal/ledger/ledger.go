@@ -107,10 +107,12 @@ func Reload(ctx context.Context, other *Ledger, snapshot store.Snapshot, policy 
 		}
 		l.AsOf = last.Recorded
 	}
-	if slices.ContainsFunc(l.ranges, func(r scannedRange) bool { return r.hasDocuments }) {
-		if l.Documents, err = ReadDocuments(ctx, snapshot); err != nil {
-			return nil, err
-		}
+	var documents []store.Filed
+	for i := range l.ranges {
+		documents = append(documents, l.ranges[i].documents...)
+	}
+	if l.Documents, err = documentsOf(snapshot, documents); err != nil {
+		return nil, err
 	}
 	l.indexCorrections()
 	l.indexMeanings()

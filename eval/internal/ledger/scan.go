@@ -13,8 +13,8 @@ import (
 // A scannedRange holds the versions of questions and outcomes in one stretch of the log.
 type scannedRange struct {
 	lists
-	texts        pool
-	hasDocuments bool
+	texts     pool
+	documents []store.Filed // of the types that bear on an evaluation
 	// A rest is a record without the fields that the lists hold. Versions that have the
 	// same rest share it. A field that a later release adds stays here, and so is never lost.
 	questionRests []record.Question
@@ -107,8 +107,7 @@ func copyOf[T any](list []T) []T { return slices.Concat(list) }
 func (r *rangeReader) add(entry store.Entry) error {
 	switch kind := entry.Kind(); {
 	case kind == record.KindDocument:
-		r.hasDocuments = true
-		return nil
+		return r.addDocument(entry)
 	case kind == record.KindQuestion && record.DecodeAs(entry.Data, &r.question) == nil:
 		r.originals = append(r.originals, r.addQuestion(entry))
 	case kind == record.KindOutcome && record.DecodeAs(entry.Data, &r.outcome) == nil:
@@ -124,6 +123,20 @@ func (r *rangeReader) add(entry store.Entry) error {
 		r.addCorrection(entry, correction)
 	}
 	r.records++
+	return nil
+}
+
+func (r *rangeReader) addDocument(entry store.Entry) error {
+	if !slices.Contains(documentTypes, record.TypeOf(entry.Data)) {
+		return nil
+	}
+	value, err := entry.Record()
+	if err != nil {
+		return err
+	}
+	document, _ := value.(record.Document)
+	entry.Data = nil // The scan will overwrite it.
+	r.documents = append(r.documents, store.Filed{Entry: entry, Document: document})
 	return nil
 }
 

@@ -23,6 +23,9 @@ func (d *Documents) firstStampOver(position int64) int {
 	return sort.Search(len(d.stamps), func(i int) bool { return d.stamps[i].size > position })
 }
 
+// HasStamps reports whether any time-stamp covers a part of the log.
+func (d *Documents) HasStamps() bool { return len(d.stamps) > 0 }
+
 // SignerOf returns who signed the stamp that witnesses a position.
 func (d *Documents) SignerOf(position int64) Signer {
 	return d.stamps[d.firstStampOver(position)].signer
