@@ -22,16 +22,26 @@ func stringFlag[S ~string](flags *pflag.FlagSet, into *S, name, usage string) {
 // pairsFlag is a flag that may be repeated, each time with NAME=VALUE.
 func pairsFlag[M ~map[K]string, K ~string](flags *pflag.FlagSet, into *M, name, usage string) {
 	flags.Func(name, usage, func(pair string) error {
-		key, value, _ := strings.Cut(pair, "=")
-		if _, repeated := (*into)[K(key)]; key == "" || value == "" || repeated {
-			return errors.New("want NAME=VALUE, once for each name")
+		if _, value, _ := strings.Cut(pair, "="); value == "" {
+			return errPair
 		}
-		if *into == nil {
-			*into = M{}
-		}
-		(*into)[K(key)] = value
-		return nil
+		return addPair(into, pair)
 	})
+}
+
+var errPair = errors.New("want NAME=VALUE, once for each name")
+
+// addPair takes NAME=VALUE, whose value may be empty.
+func addPair[M ~map[K]string, K ~string](into *M, pair string) error {
+	key, value, isPair := strings.Cut(pair, "=")
+	if _, isRepeated := (*into)[K(key)]; key == "" || !isPair || isRepeated {
+		return errPair
+	}
+	if *into == nil {
+		*into = M{}
+	}
+	(*into)[K(key)] = value
+	return nil
 }
 
 func pickFlag(flags *pflag.FlagSet, into *analysis.Pick) {

@@ -50,6 +50,9 @@ func (a *app) score() *cobra.Command {
 				if err != nil {
 					return err
 				}
+				if counts := result.Report.Counts; counts.Scored == 0 && counts.Unresolved > 0 && account.Hubs == 0 {
+					a.warn("note: no forecast has an outcome: if a header holds them, give --column outcome=HEADER; if another file does, give that file too")
+				}
 				type scored struct {
 					analysis.Overview
 					Leaderboard []analysis.Place `json:"leaderboard,omitempty"`

@@ -147,6 +147,13 @@ func TestAdviceGivesTheRightResult(t *testing.T) {
 		"a list of forecasts":       brier(`{"question":"a","forecasts":[{"user_id":"ann","p":0.8}],"outcome":1}`, "ann 0.04/1", 0),
 		"rows in a list":            brier(`{"questions":[{"question":"a","p":0.8,"y":1}]}`, "t 0.04/1"),
 
+		"a side's probability and whether it won": brier("race,Rep_Chance,Dem_Chance,Dem_Won / a,0.2,0.8,1 / b,0.7,0.3,0", "t 0.065/2"),
+		"a category of the forecast":              brier("question,model,p,category,y / a,m,0.6,Lean,1 / a,n,0.8,Likely,1", "m 0.16/1, n 0.04/1"),
+		"labels under the other headers":          by(rules.CategoricalBrierV1, "site,day,method,label,p,y / g,1,m,a,0.7,a / g,1,m,b,0.3,a", none, "m 0.18/1"),
+		"a share and its standard error":          by(rules.AbsoluteErrorV1, "state,pred,se,actual / x,0.4,0.05,0.39 / z,0.41,0.05,0.38", none, "t 0.02/2", 0),
+		"models beside a height":                  by(rules.AbsoluteErrorV1, "site,a,b,obs,elevation / x,265,266,264,572 / z,267,269,268,130", none, "a 1/2, b 1.5/2"),
+		"draws after a row with none":             by(rules.CRPSV1, "site,model,sample_id,predicted,y / w,NA,NA,NA,7 / x,t,1,10,12 / x,t,2,16,12 / z,t,1,4,5 / z,t,2,6,5", none, pairsCRPS),
+
 		"a point":                     by(rules.AbsoluteErrorV1, "day,actual,forecast / 1,120,122 / 2,130,126", none, "t 3/2"),
 		"a row of sums":               by(rules.AbsoluteErrorV1, summed, none, "t 2/2", 0),
 		"a total that is forecast":    by(rules.AbsoluteErrorV1, summed, none, "t 2.667/3", 1),

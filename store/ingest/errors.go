@@ -52,7 +52,10 @@ type RefusedError struct {
 // Error lists the faults, one on a line.
 func (e *RefusedError) Error() string {
 	lines := []string{"refused; nothing was changed"}
-	for _, f := range e.Faults {
+	for i, f := range e.Faults {
+		if i > 0 && f.Column != "" && f.Message == e.Faults[i-1].Message {
+			f.Message = "the same"
+		}
 		lines = append(lines, f.Error())
 	}
 	if e.More {

@@ -81,6 +81,9 @@ func (s *Sink) noteIfUndone(r record.Record, state store.State, q *Question) err
 	if !isOutcome || state.Newest == state.Meaning || !s.isOld(state) {
 		return nil
 	}
+	if date, err := s.storedSourceDate(state); !date.IsZero() || err != nil {
+		return err // The dates of the two files show that this one is not the older.
+	}
 	history, err := s.Before().History(state.Newest)
 	hasAnswer := func(version store.State) bool {
 		earlier, _ := version.Value.(record.Outcome)

@@ -1,6 +1,7 @@
 package reconcile
 
 import (
+	"fmt"
 	"slices"
 	"strings"
 
@@ -120,6 +121,16 @@ func (q *Question) Winners(labels []string) record.Answer {
 	return slices.Compact(own)
 }
 
+// A Clash says that two rows give a question different values of a field.
+type Clash struct {
+	Field    string
+	question *Question
+}
+
+func (c Clash) Error() string {
+	return fmt.Sprintf("question %q has another %s on an earlier row (it is first named at %v)", c.question.key, c.Field, c.question.at)
+}
+
 // Describe takes what one row says about a question. Its labels are added to those
 // of other rows, and its type is only a suggestion. It is for the first phase.
 func (s *Sink) Describe(said record.Question, at report.Place) (*Question, error) {
@@ -131,7 +142,7 @@ func (s *Sink) Describe(said record.Question, at report.Place) (*Question, error
 		q.fields, q.described = new(record.Question), true
 	}
 	if clash := FillQuestion(q.fields, &said); clash != "" {
-		return q, at.Faultf("question %q has another %s on an earlier row (it is first named at %v)", q.key, clash, q.at)
+		return q, at.Faultf("%w", Clash{clash, q})
 	}
 	for _, label := range said.Labels {
 		if q.labels == nil {

@@ -10,6 +10,7 @@ import (
 	"github.com/scorebook/scorebook/store"
 	"github.com/scorebook/scorebook/store/ingest/internal/option"
 	"github.com/scorebook/scorebook/store/ingest/internal/report"
+	"github.com/scorebook/scorebook/store/record"
 )
 
 // A Source is a file that the import reads.
@@ -57,25 +58,29 @@ func (s *Sink) addSources() error {
 }
 
 // checkNotOlder refuses to change a record that came from a newer file than this one, as a stale download would.
-func (s *Sink) checkNotOlder(stored store.State, q *Question, at report.Place) (err error) {
-	date := s.policy.SourceDate
-	if date.IsZero() {
-		return nil
+func (s *Sink) checkNotOlder(stored store.State, q *Question, at report.Place) error {
+	theirs, err := s.storedSourceDate(stored)
+	if !theirs.IsZero() && theirs.Earliest().After(s.policy.SourceDate.Latest()) {
+		return at.Faultf("this would change the %v of %q, which came from a newer file, of %v: this file seems to be an old copy, "+
+			"so get the newest one, or if it is the newest, give its true date in %w", stored.Value.Kind(), q.key, theirs, option.SourceDate)
+	}
+	return err
+}
+
+// storedSourceDate returns the date of the file that a stored record came from. It
+// is zero unless both that import and this one were given their sources' dates.
+func (s *Sink) storedSourceDate(stored store.State) (date record.Time, err error) {
+	if s.policy.SourceDate.IsZero() {
+		return date, nil
 	}
 	if s.storedSources == nil {
 		if s.storedSources, err = imported.ReadSources(s.ctx, s.Before()); err != nil {
-			return err
+			return date, err
 		}
 	}
 	entry, err := s.Before().Get(stored.Newest)
 	if errors.Is(err, store.ErrNotFound) { // This import wrote it.
-		return nil
-	} else if err != nil {
-		return err
+		return date, nil
 	}
-	if theirs := s.storedSources.Of(entry.ID, entry.Recorded).Date; !theirs.IsZero() && theirs.Earliest().After(date.Latest()) {
-		return at.Faultf("this would change the %v of %q, which came from a newer file, of %v: import files in the order of their dates, or leave out %w",
-			stored.Value.Kind(), q.key, theirs, option.SourceDate)
-	}
-	return nil
+	return s.storedSources.Of(entry.ID, entry.Recorded).Date, err
 }

@@ -14,6 +14,8 @@ import (
 	"github.com/scorebook/scorebook/store/ingest/internal/format"
 	"github.com/scorebook/scorebook/store/ingest/internal/formula"
 	"github.com/scorebook/scorebook/store/ingest/internal/option"
+	"github.com/scorebook/scorebook/store/ingest/internal/reconcile"
+	"github.com/scorebook/scorebook/store/ingest/internal/report"
 )
 
 // This file writes the messages for bad values. It suggests an option only if that option fits the whole column.
@@ -96,7 +98,7 @@ func (p *parser) unreadableOutcome(s string) error {
 		return plain
 	}
 	if p.observesNumbers() && p.base.gives(colProbability) {
-		return fmt.Errorf("%s: %w", rule, p.base.inPlaceOf(colProbability, p.layoutAdvice()))
+		return fmt.Errorf("%s: %w", rule, p.adviceForNumbers())
 	}
 	words := p.outcomeWords()
 	odd := slices.DeleteFunc(slices.Clone(words), func(word string) bool {
@@ -140,6 +142,15 @@ func (t *table) lackOfWeight() error {
 		return errors.New(problem + ": give it one")
 	}
 	return fmt.Errorf("%s: fill it in, or to give such questions no weight at all, give %w", problem, t.base.deriving(colWeight, formula.Name(header)+" ?? 0"))
+}
+
+// withWayOut adds to a clash between two rows the way to leave its column unread, if no option asked for that column.
+func (l *layout) withWayOut(at report.Place, clash reconcile.Clash) error {
+	f, isColumn := column(clash.Field).field()
+	if !isColumn || l.origins[f].cells == nil || l.origins[f].isChosen() {
+		return at.Faultf("%w", clash)
+	}
+	return at.Faultf("%w: if that header does not describe the question, give %w", clash, option.Set.For(f.String(), ""))
 }
 
 // orMissing adds to the fault of a number the way to read it as a blank, if it has no digit.

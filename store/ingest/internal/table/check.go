@@ -23,7 +23,7 @@ func (t *table) check() error {
 	case !t.hasForecasts():
 		return t.checkWithoutForecasts()
 	case t.digest != "" && (l.origins[colLabel].cells != nil || l.isLong()):
-		return v.Faultf("rows that are parts of a forecast need a question column: name it with %w", option.Columns.For("question", "HEADER"))
+		return v.Faultf("rows that are parts of a forecast need a question column: name it with %w", t.keyAdvice(t.likelyKey()))
 	case t.gives(colValue) && !t.has(ofSeries):
 		return v.Faultf("a value needs a quantile_level, a draw or a threshold, in its header or in a column: if each is a single estimate, read it as a point")
 	}

@@ -94,11 +94,13 @@ func (p *parser) parse(l *layout, row *parsedRow) {
 	}
 	if l.has(ofOutput) {
 		row.remarks = p.forecast(&row.forecast)
-		row.isForecast = v[colForecaster] != ""
 		if l.isLong() {
 			row.entry, row.hasEntry = p.entry()
 		}
-		if !row.isForecast && (row.forecast.Output != nil || row.hasEntry) {
+		hasOutput := row.forecast.Output != nil || row.hasEntry
+		// R writes NA for the forecaster of an outcome that nobody forecast.
+		row.isForecast = v[colForecaster] != "" && (hasOutput || v[colForecaster] != "NA")
+		if !row.isForecast && hasOutput {
 			p.fail(colForecaster, l.lackOf(colForecaster, "the row has a forecast and no forecaster", `""`))
 		}
 	}

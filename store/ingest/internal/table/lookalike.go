@@ -59,9 +59,9 @@ func (t *table) levels() int {
 }
 
 // detailHeader matches the headers of what is said about a forecast, and is none itself.
-var detailHeader = regexp.MustCompile(`(?i)(^|[^a-z])(lower|upper|std|sd|error|residual)($|[^a-z])`)
+var detailHeader = regexp.MustCompile(`(?i)(^|[^a-z])(lower|upper|std|sd|se|error|residual)($|[^a-z])`)
 
-var outcomeHeader = regexp.MustCompile(`(?i)(^|[^a-z])(outcome|result|target|truth|true|real|obs|observed|observation|actual|y.?test)s?\d*($|[ _](value|price)s?$)`)
+var outcomeHeader = regexp.MustCompile(`(?i)(^|[^a-z])(outcome|result|target|truth|true|real|obs|observed|observation|actual|reali[sz]ed|rlz|happened|won|winner|y.?test)s?\d*($|[ _](value|price)s?$)`)
 
 var pointHeader = regexp.MustCompile(`^(mean|median|yhat|ypred|fitted|estimate|fcst|.*(pred|forecast).*)$`)
 

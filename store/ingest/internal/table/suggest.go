@@ -174,7 +174,7 @@ func (g guesser) points() guess {
 	}
 	named := g.where(func(i int) bool { return soundsLikePoint(g.view.Header[i]) && g.profile(i).isNumeric() })
 	switch {
-	case len(named) == 1 && (g.observesNumbers || !g.profile(named[0]).fitsProbabilities()):
+	case len(named) == 1 && (g.observesNumbers || g.observesShares() || !g.profile(named[0]).fitsProbabilities()):
 		header := g.view.Header[named[0]]
 		return likely(fmt.Sprintf("%q forecasts a number", header), option.Columns.For("point", header))
 	case !g.observesNumbers:
@@ -192,7 +192,9 @@ func (g guesser) onScaleOf(columns []int) []int {
 	slack := (scale.greatest - scale.least) / 2
 	return g.where(func(i int) bool {
 		p := g.profile(i)
-		return p.isNumeric() && p.greatest >= scale.least-slack && p.least <= scale.greatest+slack
+		overlaps := p.greatest >= scale.least-slack && p.least <= scale.greatest+slack
+		isFarWider := slack > 0 && p.greatest-p.least > 20*slack
+		return p.isNumeric() && overlaps && !isFarWider
 	})
 }
 
@@ -204,6 +206,9 @@ func (g guesser) probabilities() guess {
 	case len(cells) == 1:
 		header := g.view.Header[cells[0]]
 		return likely(fmt.Sprintf("%q is the probability", header), option.Columns.For("probability", header))
+	case len(cells) == 2 && g.sumToOne(cells) && g.observesYesOrNo():
+		header := g.view.Header[g.nearestToOutcome(cells)]
+		return likely(fmt.Sprintf("%q is the probability that %q is yes", header, joinedNames(g.view, g.outcome.cells)), option.Columns.For("probability", header))
 	case len(cells) > 1 && g.sumToOne(cells):
 		var labels []option.Setting
 		for _, i := range cells {
@@ -212,6 +217,27 @@ func (g guesser) probabilities() guess {
 		return likely("each of those headers is for a label, which the outcomes spell the same way", labels...)
 	}
 	return g.forecasters(cells, true)
+}
+
+// observesShares reports whether most outcomes are between 0 and 1, so that they cannot be answers of yes or no.
+func (g guesser) observesShares() bool {
+	observed := g.profile(g.outcome.cells...)
+	return 2*observed.fractions > observed.count
+}
+
+func (g guesser) observesYesOrNo() bool {
+	return g.outcome.cells != nil && !slices.ContainsFunc(g.sample(), func(cells []string) bool {
+		s := g.outcome.read(cells, "+")
+		_, isTruth := cell.Truth(s)
+		return !isTruth && !cell.Missing(s)
+	})
+}
+
+// nearestToOutcome returns the cell whose header begins with the same word as the outcome's, or else the first.
+func (g guesser) nearestToOutcome(cells []int) int {
+	word, _, _ := strings.Cut(g.view.Name(g.outcome.cells[0]), "_")
+	i := slices.IndexFunc(cells, func(i int) bool { return strings.HasPrefix(g.view.Header[i], word+"_") })
+	return cells[max(i, 0)]
 }
 
 // labelOf returns the outcome with which a header ends, as home is for p_home, or else the header.

@@ -1,11 +1,13 @@
 package table
 
 import (
+	"errors"
 	"slices"
 
 	"github.com/scorebook/scorebook/store/ingest/internal/cell"
 	"github.com/scorebook/scorebook/store/ingest/internal/format"
 	"github.com/scorebook/scorebook/store/ingest/internal/option"
+	"github.com/scorebook/scorebook/store/ingest/internal/reconcile"
 	"github.com/scorebook/scorebook/store/ingest/internal/source"
 	"github.com/scorebook/scorebook/store/ingest/internal/view"
 	"github.com/scorebook/scorebook/store/record"
@@ -24,6 +26,7 @@ type table struct {
 	mapped  []int // the cells that options have made columns or tags
 
 	digest     string // of the file, if its rows have no keys
+	event      origin // of the cluster, if such rows repeat their events
 	forecaster string // if it names none
 	isSurvey   bool   // whether each row then adds its number to that name
 	surveys
@@ -57,7 +60,7 @@ func (t *table) gives(f field) bool {
 func (t *table) hasForecasts() bool { return t.has(ofOutput) }
 
 func (t *table) describesQuestions() bool {
-	return t.has(ofQuestion|isEstimate) || t.gives(colLabel) || len(t.layouts[0].questionTags) > 0
+	return t.has(ofQuestion|isEstimate) || t.gives(colLabel) || len(t.layouts[0].questionTags) > 0 || t.event.isGiven()
 }
 
 // fillGaps makes up what the table lacks, says so, and accounts for the options that it uses.
@@ -74,6 +77,12 @@ func (t *table) fillGaps() error {
 		t.digest = digest
 		t.job.Report.Cautionf("%s: there is no question column, so each row is a question of its own, which cannot be paired or revised: "+
 			"to name the key, import into a new store with %w", name, option.Columns.For("question", "HEADER"))
+		if t.hasForecasts() {
+			t.findEvents()
+		}
+	}
+	if t.gives(colLower) && !t.gives(colLevel) && !t.gives(colProbability) {
+		t.job.Report.Notef("%s: no rule can score an interval whose level is not known: if each is an 80%% interval, give %w", name, option.Set.For("level", "80%"))
 	}
 	if t.hasForecasts() && !t.gives(colForecaster) {
 		t.nameForecasters()
@@ -192,6 +201,12 @@ func (t *table) describeOne(p *parser) error {
 	q, err := t.job.Sink.Describe(said, p.cursor.At)
 	if hasProbability {
 		q.TakesProbability()
+	}
+	if t.event.isGiven() {
+		q.MayHave(record.Question{Cluster: t.clusterOf(p.cursor.Cells)})
+	}
+	if clash, isClash := errors.AsType[reconcile.Clash](err); isClash {
+		return p.layout.withWayOut(p.cursor.At, clash)
 	}
 	return err
 }
