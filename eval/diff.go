@@ -75,7 +75,7 @@ func Diff(before, after *Report) Difference {
 }
 
 // Amendments is the part of [Diff] that concerns the earlier report's readers. It has no moves, and
-// leaves out the rows that were absent or unresolved before, of which a long log may have millions.
+// leaves out the rows that were absent before or awaited their first outcome, of which a long log may have millions.
 func Amendments(before, after *Report) Difference { return diffRows(before, after, false) }
 
 func diffRows(before, after *Report, listsNew bool) Difference {
@@ -99,7 +99,8 @@ func diffRows(before, after *Report, listsNew bool) Difference {
 		}
 	}
 	for was, is := range pairRows(before, after) {
-		if listsNew || was.Status == rules.Scored || was.Status == rules.Excluded {
+		lostItsOutcome := was.Status == rules.Unresolved && before.Judged.WasAnswered(int32(was.QuestionIndex))
+		if listsNew || was.Status == rules.Scored || was.Status == rules.Excluded || lostItsOutcome {
 			d.compare(was, is)
 		}
 	}

@@ -22,7 +22,7 @@ type Filter struct {
 type Listed struct {
 	Entry  Entry
 	Record record.Record
-	// Question is the key of the question that the record, or its replacement, concerns.
+	// Question is the key of the question that the record concerns. For a correction, it is that of the record corrected.
 	Question string
 }
 
@@ -45,7 +45,14 @@ func (s Snapshot) List(ctx context.Context, f Filter) iter.Seq2[Listed, error] {
 				return
 			}
 			isChosen := l.take(&listed) && entry.Position >= f.From && (len(f.Kinds) == 0 || slices.Contains(f.Kinds, entry.Kind()))
-			if isChosen && !yield(listed, nil) {
+			if !isChosen {
+				continue
+			}
+			if c, isCorrection := listed.Record.(record.Correction); isCorrection && c.Replacement == nil {
+				withdrawn, _ := s.StateOf(c.Corrects) // The scan reports any damage.
+				listed.Question = l.keyOf(withdrawn.Value)
+			}
+			if !yield(listed, nil) {
 				return
 			}
 		}
@@ -64,22 +71,15 @@ func (l *lister) followsChains() bool { return l.Question != "" || l.Forecaster 
 // take fills in a record's question, and reports whether it has the filter's question and forecaster.
 func (l *lister) take(listed *Listed) bool {
 	version := record.Version{}.Next(listed.Entry.ID, listed.Record)
-	forecaster := ""
-	switch value := version.Value.(type) {
-	case record.Question:
-		listed.Question = value.Key
-		if !version.Meaning.IsZero() {
-			l.keys[version.Meaning] = value.Key
-		}
-	case record.Forecast:
-		listed.Question, forecaster = l.keys[value.Question], value.Forecaster
-	case record.Outcome:
-		listed.Question = l.keys[value.Question]
+	listed.Question = l.keyOf(version.Value)
+	if _, isQuestion := version.Value.(record.Question); isQuestion && !version.Meaning.IsZero() {
+		l.keys[version.Meaning] = listed.Question
 	}
 	if !l.followsChains() {
 		return true
 	}
-	isChosen := (l.Question == "" || listed.Question == l.Question) && (l.Forecaster == "" || forecaster == l.Forecaster)
+	forecast, _ := version.Value.(record.Forecast)
+	isChosen := (l.Question == "" || listed.Question == l.Question) && (l.Forecaster == "" || forecast.Forecaster == l.Forecaster)
 	if correction, isCorrection := listed.Record.(record.Correction); isCorrection {
 		isChosen = l.chosen[correction.Corrects]
 	}
@@ -87,4 +87,17 @@ func (l *lister) take(listed *Listed) bool {
 		l.chosen[listed.Entry.ID] = true
 	}
 	return isChosen
+}
+
+// keyOf returns the key of the question that a record concerns, or none.
+func (l *lister) keyOf(r record.Record) string {
+	switch r := r.(type) {
+	case record.Question:
+		return r.Key
+	case record.Forecast:
+		return l.keys[r.Question]
+	case record.Outcome:
+		return l.keys[r.Question]
+	}
+	return ""
 }

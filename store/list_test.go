@@ -47,6 +47,11 @@ func TestListingWritesAndForks(t *testing.T) {
 			t.Errorf("%+v: got %v, want %s", filter, positions, want)
 		}
 	}
+	for listed, err := range log.List(ctx, Filter{Query: Query{Kinds: []record.Kind{record.KindCorrection}}}) {
+		if must(listed, err).Question != "rain" {
+			t.Errorf("the withdrawal concerns %q", listed.Question)
+		}
+	}
 	writes := must(log.Writes(ctx))
 	if len(writes) != 2 || writes[1].Position != 4 || writes[1].Records != 2 || writes[0].Kinds[record.KindForecast] != 2 {
 		t.Fatalf("%+v", writes)

@@ -176,7 +176,7 @@ func describe(r record.Record, question string) string {
 		return fmt.Sprintf("%s: %v", question, r.Answer)
 	case record.Correction:
 		if r.Replacement == nil {
-			return fmt.Sprintf("withdraws %s (%s)", r.Corrects.Short(), r.Reason)
+			return strings.TrimSuffix(fmt.Sprintf("withdraws %s (%s), on %s", r.Corrects.Short(), r.Reason, question), ", on ")
 		}
 		return fmt.Sprintf("replaces %s (%s) by %s", r.Corrects.Short(), r.Reason, describe(r.Replacement, question))
 	case record.Evidence:

@@ -76,7 +76,7 @@ func (p *printer) beyond(b publish.Beyond) {
 		names = append(names[:roomInList:roomInList], "and others, whom --json lists")
 	}
 	add(b.Forecasts, "%s by %s whom no named result shows: %s", words.Plural(b.Forecasts, "forecast"), words.Plural(len(b.Forecasters), "forecaster"), strings.Join(names, ", "))
-	add(b.Results, "%s with no name, which 'results' lists", words.Plural(b.Results, "result"))
+	add(b.Results, "%s that no named result rests on, which 'results' lists", words.Plural(b.Results, "result"))
 	add(b.Corrections, "%s, each with its reason and the version that it replaced", words.Plural(b.Corrections, "correction"))
 	add(b.Evidence, "%s of evidence, such as a source's page or a model's reply", words.Plural(b.Evidence, "piece"))
 	for _, kind := range slices.Sorted(maps.Keys(b.Documents)) {

@@ -125,7 +125,13 @@ func (a *app) reproduceAll(ctx context.Context, log store.Snapshot) error {
 	for _, f := range stamps {
 		findings = append(findings, shownFinding{Finding: f})
 	}
-	return a.reportFindings(listFindings(ctx, log, plainFindings(findings)), findings)
+	listed := listFindings(ctx, log, plainFindings(findings))
+	for i := range findings {
+		if len(findings) > roomInList && len(listed[i].Names) == 0 { // The tables of a long history would bury those that matter.
+			findings[i].lines = nil
+		}
+	}
+	return a.reportFindings(listed, findings)
 }
 
 func (a *app) reproduceOne(ctx context.Context, log store.Snapshot, digits string) error {

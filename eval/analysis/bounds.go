@@ -54,7 +54,7 @@ func (a *analyser) doubtMissing(t *test) {
 		t.extremes = append(t.extremes, missingAlternative(t, bounds))
 	}
 	if t.hasWinner() && skipped+unopposed > 0 && bounds.holds(0) {
-		t.find(MissingMatter, "%s; with the missing scores anywhere from %s to %s, %s could have lost its lead",
+		t.find(MissingMatter, "%s; with the missing scores anywhere from %s to %s, %s could have lost the lead that it has on their shared questions",
 			describeGaps(winner.Name, loser.Name, skipped, unopposed), inSentence(losses.least), inSentence(losses.greatest), winner.Name)
 	}
 }

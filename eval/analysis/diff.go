@@ -40,9 +40,9 @@ type Move struct {
 	// From and To are the figures that the two results report.
 	From eval.Figure `json:"from"`
 	To   eval.Figure `json:"to"`
-	// ByCorrections is After − From, and ByNewRows is To − After. They are
-	// undefined if the requests differ, since that moves the figure too. If the cohort
-	// is the last few rounds, ByCorrections is After − Before, and ByNewRows is the rest of the move.
+	// ByCorrections is the part of the move that corrections made, including those that withdrew an outcome
+	// or brought one back. ByNewRows is the rest, which comes from new forecasts and first outcomes.
+	// Both are undefined if the requests differ, since that moves the figure too.
 	ByCorrections eval.Figure `json:"by_corrections"`
 	ByNewRows     eval.Figure `json:"by_new_rows"`
 	// The ranks are defined where a result has them.
@@ -115,12 +115,8 @@ func diffOf(ctx context.Context, before, after *Result, rows eval.Difference) (D
 			NewlyScored: m.Unshared(1), NoLongerScored: m.Unshared(0),
 		}
 		if isSameRequest {
-			uncorrected := m.Whole[0].Value
-			if d.HasWindow { // New rounds push old ones out, which is no correction.
-				uncorrected = m.Shared[0].Value
-			}
-			move.ByCorrections = eval.FigureOf(m.Shared[1].Value - uncorrected)
-			move.ByNewRows = eval.FigureOf(m.Whole[1].Value - m.Shared[1].Value + (uncorrected - m.Whole[0].Value))
+			move.ByCorrections = eval.FigureOf(m.Corrected.Value - m.Whole[0].Value)
+			move.ByNewRows = eval.FigureOf(m.Whole[1].Value - m.Corrected.Value)
 		}
 		d.Moves = append(d.Moves, move)
 	}
@@ -223,6 +219,9 @@ func (s ComparisonSpec) means(ctx context.Context, a *analyser) (claims []claim,
 			paired := a.pair(own, other).inA
 			side := own.side(paired)
 			side.N, side.Split = len(paired), own.split
+			if len(sides) == 2 { // Forecasts that have no pair are no part of either score.
+				side.Scored = len(paired)
+			}
 			claims = append(claims, side.claim(side.Mean, eval.Figure{}, Interval{}))
 		}
 	}

@@ -116,7 +116,7 @@ func (e estimate) warnOfFewGroups(w *warnings) {
 
 // groupNouns names the groups of each dependence that cuts across clusters.
 var groupNouns = map[Dependence]string{
-	ByPeriods: "time periods", ByRounds: "groups of one round and one source", ByAlsoClusters: "groups by the second tag",
+	ByPeriods: "time periods", ByRounds: "groups by round and source", ByAlsoClusters: "groups by the second tag",
 }
 
 // unequalClusters says in words how little some unequal clusters are worth.

@@ -248,4 +248,9 @@ func TestRoundsThatLeaveAWindowAreNoCorrection(t *testing.T) {
 	}
 	move := must(analysis.Diff(t.Context(), results[1], results[2])).Moves[0]
 	wantText(t, "6 3 0 -3", "%v %v %v %v", move.From, move.To, move.ByCorrections, move.ByNewRows)
+
+	// The first week has left the window. Had it been right at first, the earlier figure would have been (4 + 2) / 2.
+	must(book.Resolve(t.Context(), "0", record.Outcome{Answer: record.Number(6)}, "revised"))
+	move = must(analysis.Diff(t.Context(), results[1], must(request.Run(t.Context(), book.Snapshot())))).Moves[0]
+	wantText(t, "6 3 -3 0", "%v %v %v %v", move.From, move.To, move.ByCorrections, move.ByNewRows)
 }

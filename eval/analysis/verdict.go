@@ -78,6 +78,9 @@ func (a *analyser) runTest(t *test, tests int) {
 	areAlike := a.makeAlike(t)
 	p := a.pair(t.a, t.b)
 	t.estimate = a.estimate(p.differences, &t.warnings)
+	if t.N == 0 { // The estimate has warned that there are no rows, although each side may have some.
+		t.warnings[len(t.warnings)-1].Message = "no question has a score from both, so there are no figures"
+	}
 	for range table.Runs(p.differences, table.SameQuestion) {
 		t.questions++
 	}

@@ -9,6 +9,7 @@ import (
 
 	"github.com/scorebook/scorebook/eval/analysis"
 	"github.com/scorebook/scorebook/eval/publish"
+	"github.com/scorebook/scorebook/store/ingest"
 )
 
 // erratum publishes, and needs the erratum to match each pattern, or with none to be absent.
@@ -46,7 +47,8 @@ func TestTheErratumIsForReadersOfTheLastPublication(t *testing.T) {
 	s.flip(1, 2, 3, 4, 5)
 	s.erratum(`## board \(stale\)`, `misread 5`)
 	s.nameBoth()
-	told := s.erratum(`## main\n`, `\| a +\|.*\| +1 \| +2 \|`, `misread 1`, `Of 2 scores, 2 moved, and 2 changed rank`)
+	told := s.erratum(`## main\n`, `\| a +\|.*\| +1 \| +2 \|`, `misread 1`, `Of 2 scores, 2 moved, and 2 changed rank`,
+		`First place has passed from a to b`)
 	if strings.Contains(told, "misread 0") || strings.Contains(told, "stale") {
 		t.Error(told)
 	}
@@ -73,6 +75,44 @@ func TestAChangedVerdictIsAlwaysTold(t *testing.T) {
 	s.publish()
 	add(800, "b", "a")
 	s.erratum(`The verdict has changed for a − b`, `before .*\| a +\|`, `after .*\| b +\|`, `No correction bears`)
+}
+
+func TestAnOutcomeThatReturnsIsACorrection(t *testing.T) {
+	s := newStudy(t)
+	s.load("question,forecaster,p,y\nfickle,a,0.1,1\nfickle,b,0.6,1", "")
+	s.name("scores", analysis.SummarySpec{})
+	s.erratum()
+	must(ingest.Import(t.Context(), s.book, ingest.Options{WithdrawMissing: true}, ingest.Reader("gone.csv", strings.NewReader("question,y\nfickle,\n"))))
+	s.name("scores", analysis.SummarySpec{})
+	s.erratum(`Corrections moved 2 of the scores`, `fickle: withdrawn`)
+	s.load("question,y\nfickle,1", "it is back")
+	s.name("scores", analysis.SummarySpec{})
+	s.erratum(`Corrections moved 2 of the scores`, `fickle: reinstated`)
+}
+
+func TestACorrectionThatMovesNoPublishedScoreIsNoErratum(t *testing.T) {
+	s := newStudy(t)
+	main := analysis.ComparisonSpec{Names: []string{"a", "b"}, Resamples: 100}
+	s.load("question,forecaster,p,y\nalone,a,0.8,1", "")
+	s.name("main", main)
+	s.erratum()
+	s.load("question,y\nalone,0", "misread")
+	s.load("question,forecaster,p,y\nnew,a,0.6,1\nnew,b,0.8,1", "")
+	s.name("main", main)
+	s.erratum()
+}
+
+func TestTheErratumCountsEveryMoveAndTellsCorrectionsInOrder(t *testing.T) {
+	s := newStudy(t)
+	s.load("question,forecaster,p,y\nfickle,a,0.1,1\nsteady,c,0.6,1", "")
+	s.name("scores", analysis.SummarySpec{})
+	s.erratum()
+	s.load("question,y\nfickle,0", "first")
+	s.load("question,y\nfickle,1", "second")
+	s.load("question,y\nfickle,0", "third")
+	s.load("question,forecaster,p,y\nnew,c,0.9,1", "")
+	s.name("scores", analysis.SummarySpec{})
+	s.erratum(`Of 3 scores, 2 moved. Corrections moved 1 of the scores`, `(?s)"first".*"second".*"third"`)
 }
 
 func TestSinceNamesAnotherPublication(t *testing.T) {

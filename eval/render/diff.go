@@ -66,7 +66,7 @@ func movesTable(d analysis.Difference, moves []analysis.Move) Table {
 	o.figure(d.Score+" before", digits, func(m row) eval.Figure { return m.From })
 	o.figure(d.Score+" after", digits, func(m row) eval.Figure { return m.To })
 	o.figure("moved by corrections", digits, func(m row) eval.Figure { return m.ByCorrections })
-	others := "by new forecasts"
+	others := "by newly scored forecasts"
 	if d.HasWindow {
 		others = "by change of rounds"
 	}

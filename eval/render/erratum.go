@@ -11,6 +11,7 @@ import (
 
 	"github.com/scorebook/scorebook/eval"
 	"github.com/scorebook/scorebook/eval/analysis"
+	"github.com/scorebook/scorebook/eval/internal/table"
 	"github.com/scorebook/scorebook/internal/words"
 	"github.com/scorebook/scorebook/store/record"
 )
@@ -26,23 +27,29 @@ const (
 // An Erratum tells the readers of a publication what has changed since. The zero value is empty.
 type Erratum struct {
 	entries []erratumEntry
-	// moved says how far each correction that bears on a result moved its losses, by the correction's line.
-	moved map[string]float64
+	// corrections holds those that bear on a result, by their lines.
+	corrections map[string]toldCorrection
+}
+
+type toldCorrection struct {
+	position int64
+	moved    float64 // how far it moved a result's losses
 }
 
 // An erratumEntry is what has changed in one result.
 type erratumEntry struct {
 	name, opening string
-	listAll       string              // the command that does
+	listAll       string              // the command that lists every change
 	changes       analysis.Difference // without its rows and its corrections
-	scores        int                 // moved or not
+	tally         string              // of the scores that moved, including those that changes leaves out
+	leaders       []string            // a sentence for each first place that changed hands
 }
 
 // AddReplaced adds a name that led to another result when it was last published. Before is that
 // result, or nil if it cannot be computed again. New rows alone are no erratum, unless they change a verdict.
 func (e *Erratum) AddReplaced(ctx context.Context, name string, published record.ID, before, after *analysis.Result) {
 	ids := published.Short() + " " + after.Saved.ID().Short()
-	entry := erratumEntry{name: name, listAll: "scorebook diff " + ids}
+	entry := erratumEntry{name: name, listAll: "scorebook diff " + ids + " --store log.cbor.gz"}
 	entry.opening = fmt.Sprintf("The last publication had the result %s under this name, and this one has %s.", published.Short(), after.Saved.ID().Short())
 	if before == nil {
 		entry.opening += " The earlier one cannot be computed again, so the two cannot be compared."
@@ -50,21 +57,19 @@ func (e *Erratum) AddReplaced(ctx context.Context, name string, published record
 		return
 	}
 	d, err := analysis.Amendments(ctx, before, after)
-	isCorrected := e.addCorrections(d)
+	isCorrected := (err != nil || slices.ContainsFunc(d.Moves, mayBeCorrected)) && e.addCorrections(d)
 	if err != nil {
 		entry.opening += fmt.Sprintf(" They cannot be compared: %v.", err)
 	} else if !isCorrected && len(d.Spec) == 0 && !slices.ContainsFunc(d.Verdicts, isReversed) {
 		return
 	}
-	entry.keep(d, func(m analysis.Move) bool {
-		return !m.ByCorrections.Defined || settled(m.From.Value) != settled(m.After.Value)
-	})
+	entry.keep(d, mayBeCorrected)
 	e.entries = append(e.entries, entry)
 }
 
 // AddStale adds a stale result, with what its request gives on the whole log, or the error with which it is refused there.
 func (e *Erratum) AddStale(ctx context.Context, name string, published, today *analysis.Result, err error) {
-	entry := erratumEntry{name: name + " (stale)", listAll: "scorebook refresh " + name}
+	entry := erratumEntry{name: name + " (stale)", listAll: "scorebook restore log.cbor.gz && scorebook refresh " + name}
 	entry.opening = fmt.Sprintf("This folder still has the result %s, but its request gives other figures on the whole log.", published.Saved.ID().Short())
 	var d analysis.Difference
 	if err == nil {
@@ -77,6 +82,17 @@ func (e *Erratum) AddStale(ctx context.Context, name string, published, today *a
 	entry.keep(d, func(analysis.Move) bool { return true })
 	e.entries = append(e.entries, entry)
 }
+
+func isMovedByCorrections(m analysis.Move) bool {
+	return m.ByCorrections.Defined && settled(m.From.Value+m.ByCorrections.Value) != settled(m.From.Value)
+}
+
+// mayBeCorrected is true too of a published score whose move cannot be divided between corrections and new rows.
+func mayBeCorrected(m analysis.Move) bool {
+	return isMovedByCorrections(m) || (m.From.Defined && !m.ByCorrections.Defined)
+}
+
+func hasMoved(m analysis.Move) bool { return settled(m.From.Value) != settled(m.To.Value) }
 
 func isReversed(v analysis.VerdictMove) bool { return v.After.ChangesVerdict }
 
@@ -93,17 +109,20 @@ func (e *Erratum) addCorrections(d analysis.Difference) bool {
 			}
 		}
 	}
-	byLine := map[string]float64{}
+	byLine := map[string]toldCorrection{}
 	for _, c := range d.Corrections {
 		if distance, bears := moved[c.ID]; bears {
-			byLine[correctionText(c)] += distance
+			line := correctionText(c)
+			byLine[line] = toldCorrection{c.Position, byLine[line].moved + distance}
 		}
 	}
-	if e.moved == nil {
-		e.moved = map[string]float64{}
+	if e.corrections == nil {
+		e.corrections = map[string]toldCorrection{}
 	}
-	for line, distance := range byLine {
-		e.moved[line] = max(e.moved[line], distance)
+	for line, told := range byLine {
+		if told.moved >= e.corrections[line].moved {
+			e.corrections[line] = told
+		}
 	}
 	return len(byLine) > 0
 }
@@ -126,10 +145,9 @@ func correctionText(c eval.Correction) string {
 
 // keep takes the verdicts and the wanted scores that moved, in the order of their interest to a reader.
 func (entry *erratumEntry) keep(d analysis.Difference, isWanted func(analysis.Move) bool) {
-	entry.scores = len(d.Moves)
+	entry.tally, entry.leaders = tallyOfMoves(d.Moves), newLeaders(d.Moves)
 	moves := slices.DeleteFunc(d.Moves, func(m analysis.Move) bool {
-		isSame := settled(m.From.Value) == settled(m.To.Value) || !isWanted(m)
-		return isSame && m.RankBefore == m.RankAfter
+		return !(hasMoved(m) && isWanted(m)) && m.RankBefore == m.RankAfter
 	})
 	slices.SortStableFunc(moves, func(a, b analysis.Move) int {
 		return cmp.Or(
@@ -169,12 +187,15 @@ func (entry *erratumEntry) reversals() (names []string) {
 // IsEmpty reports whether there is nothing to tell.
 func (e *Erratum) IsEmpty() bool { return len(e.entries) == 0 }
 
-// Markdown returns the erratum. Results with a changed verdict come first.
+// Markdown returns the erratum. Results with a changed verdict come first, and then those with a new leader.
 func (e *Erratum) Markdown() string {
 	p := prose{format: MarkdownTable}
 	p.WriteString("# Erratum\n")
+	p.paragraph("This page says which published figures have changed, and why. Run its commands in this folder.")
 	entries := slices.Clone(e.entries)
-	slices.SortStableFunc(entries, func(a, b erratumEntry) int { return trueFirst(a.reversals() != nil, b.reversals() != nil) })
+	slices.SortStableFunc(entries, func(a, b erratumEntry) int {
+		return cmp.Or(trueFirst(a.reversals() != nil, b.reversals() != nil), trueFirst(a.leaders != nil, b.leaders != nil))
+	})
 	inFull := min(len(entries), errataInFull)
 	for _, entry := range entries[:inFull] {
 		entry.write(&p, erratumRows/inFull)
@@ -189,6 +210,7 @@ func (e *Erratum) Markdown() string {
 	if others != nil {
 		p.WriteString("\n## Other results\n")
 		p.paragraph("These have changed too: " + namesInSentence(others) + ".")
+		fmt.Fprintf(&p.Builder, "\n`%s` gives the figures of the first.\n", entries[inFull].listAll)
 	}
 	e.writeCorrections(&p)
 	return p.String()
@@ -204,10 +226,8 @@ func (entry *erratumEntry) write(p *prose, room int) {
 	if reversals := entry.reversals(); reversals != nil {
 		sentences = append(sentences, "The verdict has changed for "+namesInSentence(reversals)+".")
 	}
-	if entry.scores > 0 {
-		sentences = append(sentences, tallyOfMoves(d.Moves, entry.scores))
-	}
-	p.paragraph(strings.Join(sentences, " "))
+	sentences = append(sentences, entry.leaders[:min(len(entry.leaders), errataInFull)]...)
+	p.paragraph(strings.TrimSpace(strings.Join(append(sentences, entry.tally), " ")))
 	verdicts, moves := len(d.Verdicts), len(d.Moves)
 	d.Verdicts = d.Verdicts[:min(verdicts, room/3)] // Each takes two rows.
 	d.Moves = d.Moves[:min(moves, room-2*len(d.Verdicts))]
@@ -215,40 +235,69 @@ func (entry *erratumEntry) write(p *prose, room int) {
 	p.table(verdictsTable(d))
 	p.table(movesTable(d, d.Moves))
 	if len(d.Verdicts) < verdicts || len(d.Moves) < moves {
-		fmt.Fprintf(&p.Builder, "\nThese are the first few. On a store restored from this folder's log, `%s` lists them all.\n", entry.listAll)
+		fmt.Fprintf(&p.Builder, "\nThese are the first few. `%s` lists them all.\n", entry.listAll)
 	}
 }
 
-func tallyOfMoves(moves []analysis.Move, scores int) string {
-	ranks, areRanked := 0, false
-	for _, m := range moves {
-		areRanked = areRanked || m.RankAfter.Defined
-		if m.RankBefore != m.RankAfter {
-			ranks++
-		}
+func tallyOfMoves(moves []analysis.Move) string {
+	if len(moves) == 0 {
+		return ""
 	}
-	text := fmt.Sprintf("Of %s, %d moved", words.Plural(scores, "score"), len(moves))
-	if areRanked {
-		return text + fmt.Sprintf(", and %d changed rank. Both corrections and new forecasts can change a rank.", ranks)
+	moved, corrected, reranked := 0, 0, 0
+	for _, m := range moves {
+		table.Count(&moved, hasMoved(m))
+		table.Count(&corrected, isMovedByCorrections(m))
+		table.Count(&reranked, m.RankBefore != m.RankAfter)
+	}
+	text := fmt.Sprintf("Of %s, %d moved", words.Plural(len(moves), "score"), moved)
+	if slices.ContainsFunc(moves, func(m analysis.Move) bool { return m.RankAfter.Defined }) {
+		text += fmt.Sprintf(", and %d changed rank", reranked)
+	}
+	if slices.ContainsFunc(moves, func(m analysis.Move) bool { return m.ByCorrections.Defined }) {
+		text += fmt.Sprintf(". Corrections moved %d of the scores", corrected)
 	}
 	return text + "."
 }
 
+// newLeaders has a sentence for each split whose first place has changed hands. The moves are in order of their splits.
+func newLeaders(moves []analysis.Move) (sentences []string) {
+	for split := range table.Runs(moves, func(a, b analysis.Move) bool { return a.Tag == b.Tag }) {
+		var before, after []string
+		for _, m := range split {
+			if m.RankBefore.Value == 1 {
+				before = append(before, shorten(m.Forecaster, 80))
+			}
+			if m.RankAfter.Value == 1 {
+				after = append(after, shorten(m.Forecaster, 80))
+			}
+		}
+		// A tie, or a first place in each of several leagues, is left to the table.
+		if len(before) == 1 && len(after) == 1 && before[0] != after[0] {
+			on := strings.TrimSuffix(" on "+shorten(split[0].Tag, 80), " on ")
+			sentences = append(sentences, fmt.Sprintf("First place%s has passed from %s to %s.", on, before[0], after[0]))
+		}
+	}
+	return sentences
+}
+
 func (e *Erratum) writeCorrections(p *prose) {
-	if len(e.moved) == 0 {
+	if len(e.corrections) == 0 {
 		p.paragraph("No correction bears on these results.")
 		return
 	}
-	lines := slices.SortedFunc(maps.Keys(e.moved), func(a, b string) int {
-		return cmp.Or(cmp.Compare(settled(e.moved[b]), settled(e.moved[a])), cmp.Compare(a, b))
+	lines := slices.SortedFunc(maps.Keys(e.corrections), func(a, b string) int {
+		return cmp.Or(cmp.Compare(settled(e.corrections[b].moved), settled(e.corrections[a].moved)), cmp.Compare(a, b))
 	})
-	p.WriteString("\n## Corrections\n")
+	p.WriteString("\n## Corrections\n\n")
 	if len(lines) > erratumCorrection {
-		fmt.Fprintf(&p.Builder, "\nThese moved the scores most, of the %d changes that bear on the results. "+
-			"A revised observation is one change, although the log has a correction for each question that it resolves. "+
-			"`scorebook log --kind correction --store log.cbor.gz` lists every correction.\n", len(lines))
+		fmt.Fprintf(&p.Builder, "These moved the scores most, of the %d changes that bear on the published figures. "+
+			"A revised observation is one change, although the log has a correction for each question that it resolves. ", len(lines))
 		lines = lines[:erratumCorrection]
+	} else {
+		p.WriteString("These are the changes that bear on the published figures. ")
 	}
+	p.WriteString("`scorebook log --kind correction --store log.cbor.gz` lists every correction.\n")
+	slices.SortFunc(lines, func(a, b string) int { return cmp.Compare(e.corrections[a].position, e.corrections[b].position) })
 	p.paragraph(lines...)
 }
 

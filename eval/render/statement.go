@@ -98,13 +98,22 @@ func (s *statement) warn(name string, warnings []analysis.Warning) {
 func (s *statement) nameLeaders(r *analysis.Result) {
 	const most = 4
 	var firsts []string
+	leagues := mainLeagues(r.Places)
 	for i, p := range r.Places {
-		if p.Rank.Value != 1 || p.League != 1 && p.Tag == "" {
+		league := leagues[p.Tag]
+		if p.Rank.Value != 1 || p.League != league.number {
 			continue
 		}
 		key, e := rankingScore(p)
 		digits := s.Tables[0].digits[key][s.Tables[0].targets[i]]
 		on := strings.TrimSuffix(" on "+splitName(p.Split, r.Splits), " on ")
+		if league.outsiders > 0 && league.members == 1 {
+			firsts = append(firsts, fmt.Sprintf("No ranking is possible%s: the forecasters have no scored question in common%s", on, p.Ending()))
+			continue
+		}
+		if league.outsiders > 0 {
+			on += fmt.Sprintf(" of the %d in the largest league", league.members)
+		}
 		if p.ByRelative && p.Answered.Value < 0.5 {
 			on += fmt.Sprintf(", having answered only %.3g%% of the questions", 100*p.Answered.Value)
 		}
@@ -119,6 +128,32 @@ func (s *statement) nameLeaders(r *analysis.Result) {
 	if len(firsts) <= most {
 		s.Sentences = firsts
 	}
+}
+
+// A mainLeague is the first of a split's leagues, which is its largest.
+type mainLeague struct {
+	number             int
+	members, outsiders int // These count the split's ranked forecasters who are in it, and who are not.
+}
+
+// mainLeagues returns that of each split, by its tag.
+func mainLeagues(places []analysis.Place) map[string]mainLeague {
+	leagues := map[string]mainLeague{}
+	for _, p := range places {
+		league := leagues[p.Tag]
+		switch {
+		case !p.Rank.Defined:
+			continue
+		case league.number == 0 || p.League < league.number:
+			league = mainLeague{number: p.League, members: 1, outsiders: league.members + league.outsiders}
+		case p.League == league.number:
+			league.members++
+		default:
+			league.outsiders++
+		}
+		leagues[p.Tag] = league
+	}
+	return leagues
 }
 
 // noteGroups says what the pick left out, and who stands behind aggregates.

@@ -110,6 +110,9 @@ func noteOf(r *analysis.Result, id record.ID) string {
 	for _, choice := range clauses {
 		add(true, "%s%s.", strings.ToUpper(choice[:1]), choice[1:])
 	}
+	decided := decidingDependences(r)
+	add(decided[analysis.ByPeriods], "Intervals allow for errors that persist over time.")
+	add(decided[analysis.ByRounds], "Intervals allow for errors that one source's questions share in a round.")
 	for _, f := range r.Findings {
 		add(true, "Finding: %s.", f.Clause())
 	}
@@ -117,6 +120,24 @@ func noteOf(r *analysis.Result, id record.ID) string {
 	add(!r.Confirmatory && r.Comparisons != nil, "Exploratory.")
 	add(true, "Result %s.", id.Short())
 	return strings.Join(parts, " ")
+}
+
+// decidingDependences returns those that gave the widest interval in any line of a result's table.
+func decidingDependences(r *analysis.Result) map[analysis.Dependence]bool {
+	decided := map[analysis.Dependence]bool{}
+	for _, s := range r.Summaries {
+		decided[s.DecidedBy] = true
+	}
+	for _, p := range r.Places {
+		decided[p.RankingDecidedBy] = true
+	}
+	for _, c := range r.Comparisons {
+		decided[c.DecidedBy] = true
+	}
+	for _, s := range r.Standings {
+		decided[s.DecidedBy] = true
+	}
+	return decided
 }
 
 // A tableOver adds columns with a cell for each of some rows.

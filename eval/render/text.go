@@ -4,9 +4,11 @@ import (
 	"cmp"
 	"fmt"
 	"maps"
+	"math"
 	"slices"
 	"strings"
 
+	"github.com/scorebook/scorebook/eval"
 	"github.com/scorebook/scorebook/eval/analysis"
 	"github.com/scorebook/scorebook/internal/words"
 	"github.com/scorebook/scorebook/rules"
@@ -103,8 +105,16 @@ func countLines(r *analysis.Result) (lines []string) {
 	add(len(o.Reasons) > 0, "not scored: %s", tally(o.Reasons, o.Counts.Unresolved+o.Counts.Excluded))
 	add(len(o.Waived) > 0, "scored unchecked, by waiver: %s", tally(o.Waived, o.Counts.Scored))
 	isPicked := func(s analysis.Summary) bool { return s.N != s.Scored || s.TimeCoverage.Defined }
-	add(o.Mean.Defined && r.Summaries != nil && !slices.ContainsFunc(r.Summaries, isPicked), "mean %s of all scored forecasts: %.4g", r.Score, o.Mean)
+	add(o.Mean.Defined && r.Summaries != nil && !slices.ContainsFunc(r.Summaries, isPicked), "mean %s of all scored forecasts: %s", r.Score, meanText(o.Mean))
 	return lines
+}
+
+// meanText gives four significant digits, and no exponent if the mean is merely large.
+func meanText(mean eval.Figure) string {
+	if size := math.Abs(mean.Value); size >= 9999.5 && size < 1e15 {
+		return fmt.Sprintf("%.0f", mean.Value)
+	}
+	return fmt.Sprintf("%.4g", mean)
 }
 
 // choicesOf says in words what else a reader must know of how a result was made. Each clause begins with a word of ours.

@@ -30,7 +30,31 @@ func wantLines(t *testing.T, text string, patterns ...string) {
 func TestForecastersWhoShareNoQuestionAreInSeparateLeagues(t *testing.T) {
 	report := evaluate("question,forecaster,p,y\nq,a,0.9,1\nq,b,0.8,1\nr,c,1,1\n", rules.BinaryBrierV1)
 	text := render.Text(run(t, report, analysis.LeaderboardSpec{}))
-	wantLines(t, text, `\Aa ranks first: .*\n\n`, `^league +rank`, `^ +2 +1 +c `, `^warning: c: ranked in a separate league`)
+	wantLines(t, text, `\Aa ranks first of the 2 in the largest league: .*\n\n`, `^league +rank`, `^ +2 +1 +c `, `^warning: c: ranked in a separate league`)
+}
+
+func TestNobodyRanksFirstAmongStrangers(t *testing.T) {
+	report := evaluate("question,forecaster,p,y\nq,a,0.1,1\nr,b,0.9,1\n", rules.BinaryBrierV1)
+	wantLines(t, render.Text(run(t, report, analysis.LeaderboardSpec{})), `\ANo ranking is possible: the forecasters have no scored question in common.\n\n`)
+	wantLines(t, render.Text(run(t, report, analysis.ComparisonSpec{Names: []string{"a", "b"}})), `^warning: no question has a score from both`)
+}
+
+func TestALargeMeanHasNoExponent(t *testing.T) {
+	report := evaluate("question,point,y\nq,0,13134.4\n", rules.AbsoluteErrorV1)
+	wantLines(t, render.Basis(run(t, report, analysis.SummarySpec{})), `of all scored forecasts: 13134$`)
+}
+
+func TestATablesNoteSaysWhatWidenedItsIntervals(t *testing.T) {
+	for columns, want := range map[string]string{"question,p,y,period_end": "persist over time", "question,p,y,unread": ""} {
+		table := columns + "\n"
+		for day := 1; day <= 20; day++ { // The score grows steadily worse.
+			table += fmt.Sprintf("q%d,%v,0,2025-01-%02d\n", day, float64(day)/25, day)
+		}
+		note := must(render.TableOf(run(t, evaluate(table, rules.BinaryBrierV1), analysis.SummarySpec{}))).Note
+		if _, allowance, _ := strings.Cut(note, "Intervals allow for errors that "); !strings.HasPrefix(allowance, want) || (want == "") != (allowance == "") {
+			t.Errorf("%s: %s", columns, note)
+		}
+	}
 }
 
 func TestOverlappingReasonsAreSaidToOverlap(t *testing.T) {

@@ -139,6 +139,7 @@ const (
 
 	withdrawn
 	outsideAsFirstAnswered
+	narrowed // [Set.Narrow] moved it outside the cohort
 
 	// Doubts holds the marks that an audit looks for.
 	Doubts = BeforeOutcome - 1

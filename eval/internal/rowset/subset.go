@@ -1,6 +1,7 @@
 package rowset
 
 import (
+	"cmp"
 	"slices"
 
 	"github.com/scorebook/scorebook/rules"
@@ -35,11 +36,24 @@ func (s *Set) Narrow(dropped func(Row) bool) {
 	s.isNarrowed = true
 	for _, row := range s.Rows {
 		if dropped(row) {
-			row.Marks |= outsideAsFirstAnswered
+			row.Marks |= outsideAsFirstAnswered | narrowed
 			s.Outside = append(s.Outside, row)
 		}
 	}
 	s.Rows = slices.DeleteFunc(s.Rows, dropped)
+}
+
+// Widened returns the set with the rows that [Set.Narrow] took from it.
+func (s *Set) Widened() (*Set, error) {
+	if !s.isNarrowed {
+		return s, nil
+	}
+	isNarrowed := func(row *Row) bool { return row.Marks.Has(narrowed) }
+	wide := &Set{Rows: slices.Concat(s.Rows, filter(s.Outside, isNarrowed)), source: s.source}
+	wide.Outside = filter(s.Outside, func(row *Row) bool { return !isNarrowed(row) })
+	slices.SortFunc(wide.Rows, func(a, b Row) int { return cmp.Compare(a.Position, b.Position) })
+	// The set may have changed its rule since it was narrowed.
+	return wide, s.judgeAgain(wide.Rows, s.Ledger.Read, isNarrowed)
 }
 
 // Resolved returns the questions of the set's rows that have ever had an outcome.
@@ -48,7 +62,7 @@ func (s *Set) Resolved() []int32 {
 	seen := make([]bool, s.Ledger.Len())
 	for i := range s.Rows {
 		question := s.Rows[i].Question
-		if !seen[question] && !s.Ledger.Timing(question).Answered.IsZero() {
+		if !seen[question] && s.WasAnswered(question) {
 			resolved = append(resolved, question)
 		}
 		seen[question] = true
@@ -56,16 +70,31 @@ func (s *Set) Resolved() []int32 {
 	return resolved
 }
 
+// WasAnswered reports whether a question has ever had an outcome, even one that is now withdrawn.
+func (s *source) WasAnswered(question int32) bool {
+	return !s.Ledger.Timing(question).Answered.IsZero()
+}
+
 // AlsoScoredIn drops each scored row that another set of the same log does not score. It keeps all other rows.
 func (s *Set) AlsoScoredIn(other *Set) *Set {
-	isScored := make([]bool, max(s.Ledger.Size(), other.Ledger.Size()))
+	return s.alsoIn(other, func(row *Row) bool { return other.Status(row) == rules.Scored })
+}
+
+// AlsoAnsweredIn drops each scored row that is new to another set, which lacks the row or never had its outcome.
+// If the other set has a row and does not score it, only a correction can have let that row in.
+func (s *Set) AlsoAnsweredIn(other *Set) *Set {
+	return s.alsoIn(other, func(row *Row) bool { return other.Status(row) == rules.Scored || other.WasAnswered(row.Question) })
+}
+
+func (s *Set) alsoIn(other *Set, counts func(*Row) bool) *Set {
+	isInOther := make([]bool, max(s.Ledger.Size(), other.Ledger.Size()))
 	for i := range other.Rows {
-		if row := &other.Rows[i]; other.Status(row) == rules.Scored && !row.Marks.Has(Derived) {
-			isScored[row.Position] = true
+		if row := &other.Rows[i]; !row.Marks.Has(Derived) && counts(row) {
+			isInOther[row.Position] = true
 		}
 	}
 	return s.Subset(func(row *Row) bool {
-		return s.Status(row) != rules.Scored || row.Marks.Has(Derived) || isScored[row.Position]
+		return s.Status(row) != rules.Scored || row.Marks.Has(Derived) || isInOther[row.Position]
 	})
 }
 

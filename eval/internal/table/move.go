@@ -31,6 +31,9 @@ type Move struct {
 	Split  map[string]string
 	Whole  [2]Line // on all of each set's rows
 	Shared [2]Line // on the rows that both sets score
+	// Corrected is the earlier set's line as corrections have left it. It rests on the shared rows, on
+	// those that corrections have let in, and on those that only newer rows have pushed out of the cohort.
+	Corrected Line
 }
 
 // Moves measures two sets of one log, whole and on the rows that both score. It
@@ -42,24 +45,42 @@ func Moves(sets [2]*rowset.Set, measure func(side int, rows *rowset.Set) ([]Line
 		if err != nil {
 			return nil, err
 		}
-		shared, err := measure(side, rows.AlsoScoredIn(sets[1-side]))
-		if err != nil {
-			return nil, err
-		}
 		for _, line := range whole {
 			if line.Scored == 0 {
 				continue
 			}
 			if byKey[line.Key] == nil {
-				none := [2]Line{{Value: math.NaN()}, {Value: math.NaN()}}
-				byKey[line.Key] = &Move{Key: line.Key, Split: line.Split, Whole: none, Shared: none}
+				none := Line{Value: math.NaN()}
+				byKey[line.Key] = &Move{Key: line.Key, Split: line.Split, Whole: [2]Line{none, none}, Shared: [2]Line{none, none}, Corrected: none}
 			}
 			byKey[line.Key].Whole[side] = line
 		}
-		for _, line := range shared {
+	}
+	// This measures a part of one side's rows, and keeps each line whose group has a move.
+	fill := func(side int, rows *rowset.Set, keep func(*Move, Line)) error {
+		lines, err := measure(side, rows)
+		for _, line := range lines {
 			if move := byKey[line.Key]; move != nil {
-				move.Shared[side] = line
+				keep(move, line)
 			}
+		}
+		return err
+	}
+	if err := fill(0, sets[0].AlsoScoredIn(sets[1]), func(m *Move, l Line) { m.Shared[0] = l }); err != nil {
+		return nil, err
+	}
+	shared := sets[1].AlsoScoredIn(sets[0])
+	sharedRows := len(shared.Rows)
+	if err := fill(1, shared, func(m *Move, l Line) { m.Shared[1], m.Corrected = l, l }); err != nil {
+		return nil, err
+	}
+	wide, err := sets[1].Widened()
+	if err != nil {
+		return nil, err
+	}
+	if corrected := wide.AlsoAnsweredIn(sets[0]); len(corrected.Rows) > sharedRows {
+		if err := fill(1, corrected, func(m *Move, l Line) { m.Corrected = l }); err != nil {
+			return nil, err
 		}
 	}
 	var moves []Move
