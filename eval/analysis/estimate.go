@@ -2,6 +2,7 @@ package analysis
 
 import (
 	"fmt"
+	"math"
 
 	"github.com/scorebook/scorebook/eval"
 	"github.com/scorebook/scorebook/eval/internal/rowset"
@@ -121,7 +122,8 @@ var groupNouns = map[Dependence]string{
 
 // unequalClusters says in words how little some unequal clusters are worth.
 func (e estimate) unequalClusters() string {
-	return fmt.Sprintf("the %d clusters are so unequal that they count as %.1f effective clusters", e.Clusters, e.Effective)
+	roundedDown := math.Floor(10*e.Effective) / 10 // Five unequal clusters must not count as 5.0.
+	return fmt.Sprintf("the %d clusters are so unequal that they count as %.1f effective clusters", e.Clusters, roundedDown)
 }
 
 // ratio returns a/b, which is undefined if b is zero.

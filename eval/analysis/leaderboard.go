@@ -106,6 +106,7 @@ func (s LeaderboardSpec) run(ctx context.Context, a *analyser, r *Result) ([]mem
 		}
 		r.RankedBy = cmp.Or(r.RankedBy, b.rankingScoreName())
 		b.scaleRelativeSkill()
+		b.warnOfExtremeSkill()
 		if err := b.addRelativeError(ctx); err != nil {
 			return nil, err
 		}

@@ -49,3 +49,15 @@ func TestSimulatedNewcomer(t *testing.T) {
 		})
 	}
 }
+
+// With one rival, the relative skill is the square root of the ratio of the two losses.
+func TestAForecasterWhoDistortsRelativeSkillIsNamed(t *testing.T) {
+	for miss, want := range map[float64]bool{0.9e6: false, 1.1e6: true} {
+		records := asked(numeric("q"), record.Number(0), record.Point(1), record.Point(miss))
+		report := evaluateRecords(t, eval.Spec{Rule: rules.AbsoluteErrorV1, Waive: rules.Waivable}, records...)
+		places := must(figures(t.Context(), report, analysis.LeaderboardSpec{}))
+		if has(places[0].Warnings, analysis.HeavyTail) || has(places[1].Warnings, analysis.HeavyTail) != want {
+			t.Errorf("with a miss of %g, the warnings are %v and %v", miss, places[0].Warnings, places[1].Warnings)
+		}
+	}
+}

@@ -32,7 +32,7 @@ const (
 	MixedLevels   WarningCode = "mixed_levels"   // the forecasts have different sets of levels
 	ResolvedEarly WarningCode = "resolved_early" // the pick time-average rewards exaggeration on these questions
 	Unweighted    WarningCode = "unweighted"     // a figure does not follow the report's weights
-	HeavyTail     WarningCode = "heavy_tail"     // a few large losses decide a mean, so it has no interval
+	HeavyTail     WarningCode = "heavy_tail"     // a few large losses decide a figure
 	SiteDiffers   WarningCode = "site_differs"   // a tournament's scores differ from those in the site's export
 )
 
