@@ -69,19 +69,21 @@ func Moves(sets [2]*rowset.Set, measure func(side int, rows *rowset.Set) ([]Line
 	if err := fill(0, sets[0].AlsoScoredIn(sets[1]), func(m *Move, l Line) { m.Shared[0] = l }); err != nil {
 		return nil, err
 	}
-	shared := sets[1].AlsoScoredIn(sets[0])
-	sharedRows := len(shared.Rows)
-	if err := fill(1, shared, func(m *Move, l Line) { m.Shared[1], m.Corrected = l, l }); err != nil {
-		return nil, err
-	}
 	wide, err := sets[1].Widened()
 	if err != nil {
 		return nil, err
 	}
-	if corrected := wide.AlsoAnsweredIn(sets[0]); len(corrected.Rows) > sharedRows {
-		if err := fill(1, corrected, func(m *Move, l Line) { m.Corrected = l }); err != nil {
-			return nil, err
+	corrected := wide.AlsoAnsweredIn(sets[0])
+	if err := fill(1, corrected, func(m *Move, l Line) { m.Corrected = l }); err != nil {
+		return nil, err
+	}
+	// The shared rows are usually all of those, and are then neither copied nor measured again.
+	if shared := corrected.AlsoScoredIn(sets[0]).AlsoScoredIn(sets[1]); len(shared.Rows) == len(corrected.Rows) {
+		for _, m := range byKey {
+			m.Shared[1] = m.Corrected
 		}
+	} else if err := fill(1, shared, func(m *Move, l Line) { m.Shared[1] = l }); err != nil {
+		return nil, err
 	}
 	var moves []Move
 	for _, key := range slices.SortedFunc(maps.Keys(byKey), Key.Compare) {
