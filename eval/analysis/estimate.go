@@ -50,7 +50,7 @@ func (a *analyser) estimateWeighted(points []table.Point, weights rowset.Weights
 	case e.Largest > largestLoss && !a.release.IsPast():
 		w.add(InfiniteLoss, "a score of %.3g is too large for a standard error or an interval: look for a mistyped number", e.Largest)
 	case e.Clusters < minClusters:
-		w.add(FewClusters, "there are no intervals or p-values: they need %d independent questions or clusters of questions, and there are only %d", minClusters, e.Clusters)
+		w.add(FewClusters, "there are no intervals or p-values: they need %d independent questions or clusters of questions, and have only %d", minClusters, e.Clusters)
 	default:
 		e.restOn(e.Spreads...)
 	}

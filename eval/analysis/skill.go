@@ -48,14 +48,18 @@ func (a *analyser) baseline(t *table.Table, baseline Baseline) (baselineFunc, er
 	if len(byTag) == 0 {
 		return nil, fmt.Errorf("the baseline %q has no forecast among those that were chosen, which are by %s", baseline, some(table.Names(t.Set, t.Spec.Unit)))
 	}
-	return func(g *table.Group, _ benchmark, _ *warnings) benchmark {
+	return func(g *table.Group, _ benchmark, w *warnings) benchmark {
 		var own, theirs []table.Point
 		ownCells, theirCells := t.Cells(g.Points), byTag[g.Tag]
 		for i, j := range table.Shared(a.clusters, ownCells, theirCells) {
 			own = append(own, ownCells[i].Point)
 			theirs = append(theirs, theirCells[j].Point)
 		}
-		return a.pairedBenchmark(own, theirs)
+		b := a.pairedBenchmark(own, theirs)
+		if b.explained = own == nil && len(g.Points) > 0; b.explained {
+			w.add(NoBaseline, "there is no skill score, because the baseline has no scored forecast on the same questions")
+		}
+		return b
 	}, nil
 }
 

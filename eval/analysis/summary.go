@@ -154,7 +154,7 @@ func (z *summariser) summarize(g *table.Group) (s Summary, rare rarity) {
 	rare = z.rarityOf(z.table, g, e)
 	if s.Interval.given() && e.Mean+rare.rise > s.Interval[1].Value {
 		s.Interval[1].Value = e.Mean + rare.rise
-		w.add(RareSurprises, "few of its forecasts were on the wrong side, so the interval is widened to allow for rare misses that have not happened yet")
+		w.add(RareSurprises, "few forecasts were on the wrong side, so the interval is widened to allow for rare misses that have not happened yet")
 	}
 	losses := z.losses()
 	s.Interval = z.allowForTail(s.Interval, e, &w).within(losses.least, losses.greatest)

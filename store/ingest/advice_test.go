@@ -12,6 +12,7 @@ import (
 	"github.com/scorebook/scorebook/rules"
 	"github.com/scorebook/scorebook/store"
 	"github.com/scorebook/scorebook/store/ingest"
+	"github.com/scorebook/scorebook/store/record"
 )
 
 // give returns the options with a setting, as a user would add its flag. A setting
@@ -82,6 +83,8 @@ func TestAdviceGivesTheRightResult(t *testing.T) {
 		sides     = "question,side,probability,outcome / q,YES,0.8,YES / r,NO,0.7,NO"
 		summed    = "shop,point,y / a,11,10 / b,23,20 / Total,34,30"
 		shares    = "site,quantile,predicted,y / x,0.25,0.1,0.14 / x,0.5,0.2,0.14 / x,0.75,0.3,0.14"
+		classes   = "question,predicted_label,probability,y_true / a,1,1.0,1 / b,0,0.8,0"
+		prices    = "day,actual,predicted / 1,0.08,0.05 / 2,0,0.03 / 3,0.07,0.04"
 		quartiles = "0.25,0.5,0.75"
 	)
 	first, second := []int{0}, []int{1}
@@ -146,6 +149,16 @@ func TestAdviceGivesTheRightResult(t *testing.T) {
 		"numbered labels":           by(rules.CategoricalBrierV1, "game,class0,class1,outcome / g,0.7,0.3,0", none, "t 0.18/1", 0),
 		"a list of forecasts":       brier(`{"question":"a","forecasts":[{"user_id":"ann","p":0.8}],"outcome":1}`, "ann 0.04/1", 0),
 		"rows in a list":            brier(`{"questions":[{"question":"a","p":0.8,"y":1}]}`, "t 0.04/1"),
+
+		"a predicted class":          brier(classes, "t 0.32/2", 0),
+		"the confidence in that":     brier(classes, "t 0.02/2", 0, 1),
+		"a class with no key":        brier("predicted_label,probability,y_true / 1,0.8,1 / 1,0.7,0", "t 0.265/2", 0),
+		"a class and a ground truth": brier("customer,label,probability,groundtruth / a,Yes,0.8,Yes / b,No,0.3,No", "t 0.065/2", 0, 1),
+		"a label that happened":      brier("id,label,probability / a,1,0.8 / b,0,0.3", "t 0.065/2"),
+		"a class by name":            brier("question,label,p,y / a,cat,0.8,1 / b,dog,0.3,0", "t 0.065/2"),
+		"small numbers":              by(rules.AbsoluteErrorV1, prices, none, "t 0.03/3", 0),
+		"outcomes that are partial":  brier(prices, "t 0.0009/1, non_binary_outcome 2", 1),
+		"three classes and the best": by(rules.CategoricalBrierV1, "day,y_true,y_pred,p_cut,p_hold,p_hike / 1,cut,0,0.5,0.25,0.25", none, "t 0.375/1"),
 
 		"a side's probability and whether it won": brier("race,Rep_Chance,Dem_Chance,Dem_Won / a,0.2,0.8,1 / b,0.7,0.3,0", "t 0.065/2"),
 		"a category of the forecast":              brier("question,model,p,category,y / a,m,0.6,Lean,1 / a,n,0.8,Likely,1", "m 0.16/1, n 0.04/1"),
@@ -253,5 +266,50 @@ func TestAnOutcomeIsSuggestedOnlyIfItNamesALabel(t *testing.T) {
 	notes := fmt.Sprint(must(load(t, book, opts, "question,home,away,home_outcome,match_result\nq,0.6,0.4,1,h\n")).Notes)
 	if _, advice, _ := strings.Cut(notes, "may be of use"); !strings.Contains(advice, "match_result") || strings.Contains(advice, "home_outcome") {
 		t.Error(notes)
+	}
+}
+
+func TestLabelsThatNoOutcomeSpellsAreRefused(t *testing.T) {
+	const table = "question,a,b,y / q,0.75,0.25,up / r,0.25,0.75,down"
+	_, err := scoring{files: table, opts: ingest.Options{Labels: map[string]string{"a": "a", "b": "b"}}}.load(t, newBook(t))
+	wantRefusal(t, `the outcomes are like ["up" "down"], and the labels are ["a" "b"]`, err)
+	scoring{table, ingest.Options{Labels: map[string]string{"Up": "a", "Down": "b"}}, rules.CategoricalBrierV1, "t 0.125/2"}.check(t)
+}
+
+func TestALongTableMayBeSortedByItsLabels(t *testing.T) {
+	const questions = 50_001
+	var table strings.Builder
+	table.WriteString("question,label,p,y\n")
+	for i := range 2 * questions {
+		fmt.Fprintf(&table, "q%d,%c,0.5,a\n", i%questions, 'a'+i/questions)
+	}
+	must(load(t, newBook(t), ingest.Options{DryRun: true}, table.String()))
+}
+
+// Prophet's intervals have no level in its table. At 80%, the interval from 10 to 16 scores its width.
+func TestProphetsCrossValidation(t *testing.T) {
+	const table = "ds,yhat,yhat_lower,yhat_upper,y,cutoff / 2025-01-02,13,10,16,12,2025-01-01 / 2025-01-03,15,10,16,12,2025-01-01"
+	scoring{files: table, rule: rules.AbsoluteErrorV1, want: "yhat 2/2"}.check(t)
+	book := newBook(t)
+	notes := fmt.Sprint(must(scoring{files: table}.load(t, book)).Notes)
+	if !strings.Contains(notes, `Options.Columns["upper"] = "yhat_upper" Options.Set["level"] = "80%" Options.Columns["question"] = "cutoff+ds" Options.Columns["cluster"] = "cutoff"`) {
+		t.Error(notes)
+	}
+	for _, q := range recordsOf[record.Question](t, book) {
+		if q.Cluster != "2025-01-01" {
+			t.Errorf("%s is in the cluster %q", q.Key, q.Cluster)
+		}
+	}
+	intervals := ingest.Options{Columns: columns{"lower": "yhat_lower", "upper": "yhat_upper", "question": "cutoff+ds", "cluster": "cutoff"}, Set: columns{"level": "80%"}}
+	scoring{table, intervals, rules.IntervalV1, "t 6/2"}.check(t)
+}
+
+func TestATargetThatIsADateSplitsNoScores(t *testing.T) {
+	for target, want := range map[string]string{"2025-01-02": "", "cases": "cases"} {
+		book := newBook(t)
+		must(scoring{files: "target,q25,q75,y / " + target + ",10,30,14", opts: melt("q{quantile_level%}")}.load(t, book))
+		if tags := recordsOf[record.Question](t, book)[0].Tags; tags["target"] != want || len(tags) != 1 {
+			t.Errorf("the tags are %v", tags)
+		}
 	}
 }

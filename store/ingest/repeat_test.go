@@ -47,6 +47,9 @@ func TestRowsThatRepeatAnEventAreOneCluster(t *testing.T) {
 		"models on one race": {table: races("race,method,prob,outcome", func(race, day int) string {
 			return fmt.Sprintf("r%d,m%d,0.5,%d", race, day, race%2)
 		}), clusters: 6},
+		"a day in several windows": {table: races("ds,window,prob,outcome", func(race, day int) string {
+			return fmt.Sprintf("2025-02-0%d,w%d,0.5,%d", race+1, day, race%2)
+		}), clusters: 6},
 		"clusters of the user's": {table: daily, opts: mapping(columns{"cluster": "forecast_date"}), clusters: 7},
 		"none, as the user says": {table: daily, opts: ingest.Options{Set: columns{"cluster": ""}}},
 		"a team that wins and loses": {table: races("team,prob,outcome", func(race, day int) string {
@@ -70,10 +73,17 @@ func TestRowsThatRepeatAnEventAreOneCluster(t *testing.T) {
 	}
 }
 
-func TestTheNoteOnRepeatsNamesTheKey(t *testing.T) {
-	notes := fmt.Sprint(must(load(t, newBook(t), ingest.Options{}, races(dailyHeader, dailyForecast))).Notes)
-	if !strings.Contains(notes, `give Options.Columns["question"] = "race"`) {
-		t.Error(notes)
+func TestAKeyIsSuggestedOnlyIfItWouldPairForecasters(t *testing.T) {
+	for table, want := range map[string]string{
+		"day,model,p,y / 1,a,0.8,1 / 1,b,0.6,1":             `give Options.Columns["question"] = "day"`,
+		"day,forecast_type,p,y / 1,a,0.8,1 / 1,b,0.6,1":     `"day" Options.Columns["forecaster"] = "forecast_type"`,
+		"day,model,p,y / 1,a,0.8,1 / 1,b,0.6,1 / 1,a,0.7,1": "",
+		"day,model,p,y / 1,a,0.8,1 / 2,b,0.6,1":             "",
+	} {
+		notes := fmt.Sprint(must(scoring{files: table}.load(t, newBook(t))).Notes)
+		if _, advice, _ := strings.Cut(notes, "to compare forecasters"); !strings.Contains(advice, want) || (advice == "") != (want == "") {
+			t.Errorf("%s: %s", table, notes)
+		}
 	}
 }
 

@@ -22,12 +22,17 @@ func (t *table) check() error {
 		return nil
 	case !t.hasForecasts():
 		return t.checkWithoutForecasts()
+	}
+	if err := t.checkLoneLabels(); err != nil {
+		return err
+	}
+	switch {
 	case t.digest != "" && (l.origins[colLabel].cells != nil || l.isLong()):
 		return v.Faultf("rows that are parts of a forecast need a question column: name it with %w", t.keyAdvice(t.likelyKey()))
 	case t.gives(colValue) && !t.has(ofSeries):
 		return v.Faultf("a value needs a quantile_level, a draw or a threshold, in its header or in a column: if each is a single estimate, read it as a point")
 	}
-	return cmp.Or(v.RequireConditions(), t.checkExploded(), t.checkHardLabels(), t.checkSide(), t.checkLevels())
+	return cmp.Or(v.RequireConditions(), t.checkExploded(), t.checkHardLabels(), t.checkSide(), t.checkLevels(), t.checkShares(), t.checkLabelsAreOutcomes())
 }
 
 func (t *table) checkWithoutForecasts() error {
@@ -43,7 +48,7 @@ func (t *table) checkWithoutForecasts() error {
 	case !v.Grid.Named && t.suggestLayout().settings == nil:
 		return v.Faultf("no header names a column such as question, probability or outcome (the file begins %s): add a header row if there is none, or else %w",
 			v.Headers(), t.layoutAdvice())
-	case hasOutcomes && t.digest != "":
+	case hasOutcomes && t.digest != "" && !t.suggestLayout().isLikely:
 		return v.Faultf("%w; if the file holds only outcomes, name their key with %w", t.noForecasts(), option.Columns.For("question", "HEADER"))
 	}
 	return v.Faultf("%w", t.noForecasts())
@@ -107,6 +112,19 @@ func (t *table) checkLevels() error {
 		}
 	}
 	return nil
+}
+
+// checkShares refuses to take forecasts of a small number for probabilities, which would leave only the outcomes of 0 and 1 to be scored.
+func (t *table) checkShares() error {
+	header, isHeader := t.base.soleHeader(colProbability)
+	if !isHeader || t.base.origins[colProbability].isChosen() || strings.Contains(text.Bare(header), "prob") || !soundsLikePoint(header) {
+		return nil
+	}
+	if !t.holdsShares(t.base.origins[colOutcome]) {
+		return nil
+	}
+	return t.view.Faultf("most outcomes are between 0 and 1, and are neither yes nor no: if %q forecasts a number, give %w; if it is a probability, give %w",
+		header, option.Columns.For("point", header), option.Columns.For("probability", header))
 }
 
 var soundsLikeProbability = regexp.MustCompile(`prob|score|confidence|risk|chance|likelihood`)

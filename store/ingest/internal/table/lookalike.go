@@ -18,7 +18,7 @@ var lookalikes = map[field][]string{
 	colIssued:        {"timestamp", "createdat"},
 	colDeadline:      {"closetime"},
 	colKnownAt:       {"resolutiondate"},
-	colForecaster:    {"user", "username", "modelid", "modelname", "method"},
+	colForecaster:    {"user", "username", "modelid", "modelname", "modeltype", "forecasttype", "method"},
 	colQuantileLevel: {"quantile", "q", "tau", "percentile"},
 	colDraw:          {"member", "ensemble", "ensemblemember", "parameter", "realization"},
 }
@@ -35,7 +35,7 @@ func (t *table) lookalike(f field) int {
 		case colQuantileLevel:
 			isAlike = isAlike && t.profile(i).fitsProbabilities()
 		}
-		if isAlike && !t.gives(f) {
+		if isAlike && !t.gives(f) && !t.base.origins[f].isChosen() {
 			return i
 		}
 	}
@@ -61,13 +61,39 @@ func (t *table) levels() int {
 // detailHeader matches the headers of what is said about a forecast, and is none itself.
 var detailHeader = regexp.MustCompile(`(?i)(^|[^a-z])(lower|upper|std|sd|se|error|residual)($|[^a-z])`)
 
-var outcomeHeader = regexp.MustCompile(`(?i)(^|[^a-z])(outcome|result|target|truth|true|real|obs|observed|observation|actual|reali[sz]ed|rlz|happened|won|winner|y.?test)s?\d*($|[ _](value|price)s?$)`)
+var outcomeHeader = regexp.MustCompile(`(?i)(^|[^a-z])(outcome|result|target|(ground)?truth|true|real|obs|observed|observation|actual|reali[sz]ed|rlz|happened|won|winner|y.?test)s?\d*($|[ _](value|price)s?$)`)
 
 var pointHeader = regexp.MustCompile(`^(mean|median|yhat|ypred|fitted|estimate|fcst|.*(pred|forecast).*)$`)
 
 func soundsLikePoint(header string) bool {
 	bare := text.Bare(header)
 	return pointHeader.MatchString(bare) && !strings.Contains(bare, "date") && !strings.Contains(bare, "time") && !strings.HasSuffix(bare, "id")
+}
+
+var (
+	lowerHeader = regexp.MustCompile(`(?i)(^|[^a-z])(lower|lwr)($|[^a-z])`)
+	upperHeader = regexp.MustCompile(`(?i)(^|[^a-z])(upper|upr)($|[^a-z])`)
+)
+
+// noteInterval says how to read the two ends of an interval that stand unused beside a point.
+func (t *table) noteInterval() {
+	if !t.gives(colPoint) || len(t.layouts) > 1 {
+		return
+	}
+	ends := func(header *regexp.Regexp) []int {
+		return slices.DeleteFunc(t.unused(), func(i int) bool { return !header.MatchString(t.view.Header[i]) || !t.profile(i).isNumeric() })
+	}
+	lower, upper := ends(lowerHeader), ends(upperHeader)
+	if len(lower) != 1 || len(upper) != 1 {
+		return
+	}
+	settings := []option.Setting{option.Columns.For("lower", t.view.Header[lower[0]]), option.Columns.For("upper", t.view.Header[upper[0]]), option.Set.For("level", "80%")}
+	for _, f := range []field{colQuestion, colCluster} { // With those options, a library's table would no longer be recognised.
+		if cells := t.layouts[0].origins[f].cells; t.unit != nil && cells != nil {
+			settings = append(settings, option.Columns.For(f.String(), joinedNames(t.view, cells)))
+		}
+	}
+	t.job.Report.Notef("%s: to score the intervals in place of the points, if each is an 80%% interval, import into a new store with %w", t.view.File.Name, option.Together(settings))
 }
 
 // noteUnused names the headers that nothing reads, and says how to read those that look useful.
@@ -91,6 +117,7 @@ func (t *table) noteUnused() {
 		}
 	}
 	t.job.Report.Notef("%s: columns not used: %.500s", t.view.File.Name, strings.Join(names, ", "))
+	t.noteInterval()
 	if hints != nil {
 		t.job.Report.Notef("%s: these may be of use, in a new store or with %w: %w", t.view.File.Name, option.Correct, option.Together(hints[:min(len(hints), 10)]))
 	}

@@ -13,6 +13,7 @@ import (
 
 // Nixtla's libraries write a row for each series and time, and in cross-validation
 // for each cutoff too. Each model has a column of points, and columns for its intervals.
+// Prophet's cross-validation is the same, for one series and with one model, called yhat.
 
 var (
 	nixtlaKeys   = []string{"unique_id", "ds"}
@@ -24,13 +25,18 @@ func (t *table) nixtlaCells() (melted []meltedCell) {
 	l := t.base
 	series, period := source.Find(t.view.Header, nixtlaKeys[0]), source.Find(t.view.Header, nixtlaKeys[1])
 	cutoff := l.origins[colCutoff].cells
+	key, library := []int{series}, "Nixtla"
+	if series < 0 && cutoff != nil && source.Find(t.view.Header, "yhat") >= 0 {
+		key, library = nil, "Prophet"
+	}
 	// With observations and no cutoff, it is the data that the models were given, and its other columns are covariates.
-	if series < 0 || period < 0 || l.has(ofOutput) || (l.gives(colOutcome) && cutoff == nil && !slices.ContainsFunc(t.view.Header, nixtlaHeader.MatchString)) {
+	if slices.Contains(key, -1) || period < 0 || l.has(ofOutput) || (l.gives(colOutcome) && cutoff == nil && !slices.ContainsFunc(t.view.Header, nixtlaHeader.MatchString)) {
 		return nil
 	}
 	for _, i := range t.untaken() {
 		header := t.view.Header[i]
-		if i != series && i != period && !isRowNumber(header) && !slices.Contains([]string{"fold", "h", "horizon"}, text.Bare(header)) && t.profile(i).isNumeric() {
+		isModel := !isRowNumber(header) && !detailHeader.MatchString(header) && !slices.Contains([]string{"fold", "h", "horizon"}, text.Bare(header))
+		if i != series && i != period && isModel && t.profile(i).isNumeric() {
 			melted = append(melted, t.nixtlaCell(i))
 		}
 	}
@@ -44,14 +50,14 @@ func (t *table) nixtlaCells() (melted []meltedCell) {
 		return nil
 	}
 	if cutoff != nil && !l.origins[colCluster].isChosen() && !l.gives(colCluster) {
-		l.origins[colCluster].cells = slices.Concat([]int{series}, cutoff) // The errors of one forecast's steps move together.
+		l.origins[colCluster].cells = slices.Concat(key, cutoff) // The errors of one forecast's steps move together.
 	}
-	t.unit = slices.Concat([]int{series, period}, cutoff)
+	t.unit = slices.Concat(key, []int{period}, cutoff)
 	if cutoff != nil && t.profile(cutoff[0]).isNumeric() {
 		l.origins[colCutoff] = origin{} // The periods are numbered, and not dated.
 	}
 	l.index()
-	t.job.Report.Notef("%s: this is read as Nixtla's table, with a point forecast and any quantiles for each model", t.view.File.Name)
+	t.job.Report.Notef("%s: this is read as %s's table, with a point forecast and any quantiles for each model", t.view.File.Name, library)
 	return melted
 }
 

@@ -18,7 +18,7 @@ import (
 
 // likelyKey returns the cells that may say what a row is a forecast of.
 func (t *table) likelyKey() []int {
-	key := without(slices.DeleteFunc(t.unused(), t.isMeasured), t.lookalike(colForecaster))
+	key := without(slices.DeleteFunc(t.unused(), t.isMeasured), t.lookalike(colForecaster), t.lookalike(colOutcome))
 	key = append(key, t.base.origins[colText].cells...)
 	t.sortByName(key)
 	return key
@@ -36,16 +36,61 @@ func (t *table) keyAdvice(key []int) error {
 // findEvents notes which cells name the event that a row forecasts, if the rows repeat their events.
 func (t *table) findEvents() {
 	key := t.likelyKey()
+	if key == nil {
+		return
+	}
+	name := t.view.File.Name
+	if t.event.cells = t.eventIn(key); t.event.cells != nil {
+		t.job.Report.Notef("%s: rows with the same %s always have the same outcome, so they are taken as one cluster, and not as independent evidence",
+			name, joinedNames(t.view, t.event.cells))
+	}
+	hasForecasters := t.base.origins[colForecaster].cells != nil || t.lookalike(colForecaster) >= 0
+	if hasForecasters && !t.gives(colLabel) && t.repeatsKey(key) && !t.repeatsForecasts(key) {
+		t.job.Report.Notef("%s: each row is a question of its own: to compare forecasters on the same questions, give %w", name, t.keyAdvice(key))
+	}
+}
+
+// eventIn returns the cells by which the rows repeat their events: all of the key, or else one date in it, as in a rolling backtest.
+func (t *table) eventIn(key []int) []int {
+	if t.gives(colCluster) || t.base.origins[colCluster].isChosen() {
+		return nil
+	}
 	// Numbers alone, such as a margin of victory, may decide the outcome without naming an event.
 	isName := func(i int) bool {
 		return !t.profile(i).isNumeric() || strings.HasSuffix(text.Bare(t.view.Name(i)), "id")
 	}
-	if t.gives(colCluster) || t.base.origins[colCluster].isChosen() || !slices.ContainsFunc(key, isName) || !t.repeatsEvents(key) {
-		return
+	if slices.ContainsFunc(key, isName) && t.repeatsEvents(key) {
+		return key
 	}
-	t.event = origin{cells: key}
-	t.job.Report.Notef("%s: rows with the same %s always have the same outcome, so they are taken as one cluster, and not as independent evidence: "+
-		"to make them one question, so that forecasters can be compared on it, give %w", t.view.File.Name, joinedNames(t.view, key), t.keyAdvice(key))
+	for _, i := range key {
+		if len(key) > 1 && t.holdsDates(i) && t.repeatsEvents([]int{i}) {
+			return []int{i}
+		}
+	}
+	return nil
+}
+
+// repeatsKey reports whether two of the first rows agree in some cells.
+func (t *table) repeatsKey(key []int) bool {
+	seen := map[string]bool{}
+	isRepeat := false
+	t.some(func(cells []string) bool {
+		own := origin{cells: key}.read(cells, "\x00")
+		isRepeat, seen[strings.Clone(own)] = seen[own], true
+		return isRepeat || len(seen) == unitSample
+	})
+	return isRepeat
+}
+
+// repeatsForecasts reports whether, under a key for the questions, two of the first rows would be of one forecast.
+func (t *table) repeatsForecasts(key []int) bool {
+	for _, f := range []field{colForecaster, colIssued, colRun, colSample, colCondition} {
+		key = slices.Concat(key, t.base.origins[f].cells)
+	}
+	if i := t.lookalike(colForecaster); i >= 0 {
+		key = append(key, i)
+	}
+	return t.repeatsKey(key)
 }
 
 // repeatsEvents reports whether rows with one key always have one outcome, and do so too often for that to be chance.

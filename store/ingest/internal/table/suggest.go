@@ -35,7 +35,7 @@ func (t *table) suggestLayout() guess {
 		header := t.view.Header[i]
 		return i == levels || slices.Contains(outcome.cells, i) || isRowNumber(header) || detailHeader.MatchString(header)
 	})
-	for _, try := range []func() guess{g.list, g.paired, g.odds, g.longSeries, g.numbered, g.points, g.probabilities} {
+	for _, try := range []func() guess{g.list, g.paired, g.odds, g.longSeries, g.numbered, g.classes, g.points, g.probabilities} {
 		if found := try(); found.settings != nil {
 			if found.settings[0].Option == option.ForecasterColumns.Option || strings.Contains(found.settings[0].Value, "{forecaster}") {
 				extra = slices.DeleteFunc(extra, func(s option.Setting) bool { return s.Key == "forecaster" })
@@ -174,7 +174,7 @@ func (g guesser) points() guess {
 	}
 	named := g.where(func(i int) bool { return soundsLikePoint(g.view.Header[i]) && g.profile(i).isNumeric() })
 	switch {
-	case len(named) == 1 && (g.observesNumbers || g.observesShares() || !g.profile(named[0]).fitsProbabilities()):
+	case len(named) == 1 && (g.observesNumbers || g.holdsShares(g.outcome) || !g.profile(named[0]).fitsProbabilities()):
 		header := g.view.Header[named[0]]
 		return likely(fmt.Sprintf("%q forecasts a number", header), option.Columns.For("point", header))
 	case !g.observesNumbers:
@@ -206,31 +206,36 @@ func (g guesser) probabilities() guess {
 	case len(cells) == 1:
 		header := g.view.Header[cells[0]]
 		return likely(fmt.Sprintf("%q is the probability", header), option.Columns.For("probability", header))
-	case len(cells) == 2 && g.sumToOne(cells) && g.observesYesOrNo():
+	case len(cells) == 2 && g.sumToOne(cells) && g.holdsYesOrNo(g.outcome):
 		header := g.view.Header[g.nearestToOutcome(cells)]
 		return likely(fmt.Sprintf("%q is the probability that %q is yes", header, joinedNames(g.view, g.outcome.cells)), option.Columns.For("probability", header))
 	case len(cells) > 1 && g.sumToOne(cells):
-		var labels []option.Setting
-		for _, i := range cells {
-			labels = append(labels, option.Labels.For(g.labelOf(i), g.view.Header[i]))
-		}
-		return likely("each of those headers is for a label, which the outcomes spell the same way", labels...)
+		return g.labels(cells)
 	}
 	return g.forecasters(cells, true)
 }
 
-// observesShares reports whether most outcomes are between 0 and 1, so that they cannot be answers of yes or no.
-func (g guesser) observesShares() bool {
-	observed := g.profile(g.outcome.cells...)
-	return 2*observed.fractions > observed.count
+// classes finds the probabilities of three or more classes, which say more than the predicted class beside them.
+func (g guesser) classes() guess {
+	cells := g.where(func(i int) bool { return g.profile(i).fitsProbabilities() })
+	if g.observesNumbers || g.base.gives(colProbability) || len(cells) < 3 || !g.sumToOne(cells) {
+		return guess{}
+	}
+	return g.labels(cells)
 }
 
-func (g guesser) observesYesOrNo() bool {
-	return g.outcome.cells != nil && !slices.ContainsFunc(g.sample(), func(cells []string) bool {
-		s := g.outcome.read(cells, "+")
-		_, isTruth := cell.Truth(s)
-		return !isTruth && !cell.Missing(s)
-	})
+func (g guesser) labels(cells []int) guess {
+	var labels []option.Setting
+	for _, i := range cells {
+		labels = append(labels, option.Labels.For(g.labelOf(i), g.view.Header[i]))
+	}
+	return likely("each of those headers is for a label, which the outcomes spell the same way", labels...)
+}
+
+// holdsShares reports whether most of a column's values are between 0 and 1, so that they cannot be answers of yes or no.
+func (t *table) holdsShares(o origin) bool {
+	observed := t.profile(o.cells...)
+	return 2*observed.fractions > observed.count
 }
 
 // nearestToOutcome returns the cell whose header begins with the same word as the outcome's, or else the first.

@@ -215,6 +215,13 @@ func (t *table) firstRows() (rows [][]string) {
 	return rows
 }
 
+var isoDate = regexp.MustCompile(`^\d{4}-\d\d-\d\d`)
+
+// holdsDates reports whether, in the first rows, each of a column's values begins like 2025-01-15.
+func (t *table) holdsDates(i int) bool {
+	return !slices.ContainsFunc(t.sample(), func(cells []string) bool { return !isoDate.MatchString(cells[i]) })
+}
+
 // profile describes some columns by the first rows.
 func (t *table) profile(columns ...int) *profile {
 	p := new(profile)

@@ -35,9 +35,13 @@ func (t *table) keyByForecastUnit(isWide bool) error {
 		return t.view.Faultf("there is no question column, and %q would be part of the key: if it holds what happened, give %w; if it tells questions apart, give %w",
 			header, option.Columns.For("outcome", header), option.Columns.For("question", joinedNames(t.view, t.unit)))
 	}
-	for _, l := range t.layouts {
-		for _, i := range tags {
-			l.questionTags[t.view.Header[i]] = origin{cells: []int{i}}
+	for _, i := range tags {
+		name := t.view.Header[i]
+		if name == "target" && isWide && t.holdsDates(i) { // Scores are never pooled across the values of the tag "target".
+			name = "target_day"
+		}
+		for _, l := range t.layouts {
+			l.questionTags[name] = origin{cells: []int{i}}
 		}
 	}
 	t.keyBy(t.unit)
