@@ -23,7 +23,9 @@ type Difference struct {
 	Moves       []Move       `json:"moves"`               // by forecaster
 	Revisions   []Revision   `json:"revisions,omitempty"` // the corrections of observations, each once
 
-	Corrected      []Change `json:"corrected"`        // scored both times, and a correction changed the output or the answer
+	// Corrected holds the rows that are scored both times, and whose output or answer a correction changed.
+	// It also holds those that were corrected and have left a cohort of the last few rounds.
+	Corrected      []Change `json:"corrected"`
 	Rescored       []Change `json:"rescored"`         // scored both times, and the spec alone changed the loss
 	NewlyScored    []Change `json:"newly_scored"`     // scored only the second time
 	NoLongerScored []Change `json:"no_longer_scored"` // scored only the first time
@@ -104,8 +106,35 @@ func diffRows(before, after *Report, listsNew bool) Difference {
 			d.compare(was, is)
 		}
 	}
+	d.followLeavers(after.Judged)
 	d.Revisions = revisionsAmong(d.Corrections)
 	return d.Difference
+}
+
+// followLeavers looks at the rows that only newer ones have pushed out of the later cohort. No correction
+// made those leave, but one may have changed their losses, and with them the earlier result's figures.
+func (d *differ) followLeavers(later *rowset.Set) {
+	if !slices.ContainsFunc(d.NoLongerScored, func(c Change) bool { return c.Corrections != nil }) {
+		return
+	}
+	wide, err := later.Widened()
+	if err != nil { // The rule fails on one of those rows, so they have no later losses to tell.
+		return
+	}
+	for i := range d.NoLongerScored {
+		left := &d.NoLongerScored[i]
+		at, isThere := slices.BinarySearchFunc(wide.Rows, left.Position, func(row rowset.Row, position int64) int { return cmp.Compare(int64(row.Position), position) })
+		if !isThere || wide.Status(&wide.Rows[at]) != rules.Scored {
+			continue
+		}
+		if row := &wide.Rows[at]; left.Corrections != nil && row.Loss != left.Before.Loss.Value {
+			corrected := *left
+			corrected.After = Standing{rules.Scored, row.Reasons, Figure{row.Loss, true}}
+			d.Corrected = append(d.Corrected, corrected)
+		}
+		left.Corrections = nil
+	}
+	slices.SortFunc(d.Corrected, func(a, b Change) int { return cmp.Compare(a.Position, b.Position) })
 }
 
 func movesBetween(before, after *Report) []Move {

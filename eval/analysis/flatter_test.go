@@ -251,6 +251,8 @@ func TestRoundsThatLeaveAWindowAreNoCorrection(t *testing.T) {
 
 	// The first week has left the window. Had it been right at first, the earlier figure would have been (4 + 2) / 2.
 	must(book.Resolve(t.Context(), "0", record.Outcome{Answer: record.Number(6)}, "revised"))
-	move = must(analysis.Diff(t.Context(), results[1], must(request.Run(t.Context(), book.Snapshot())))).Moves[0]
+	d := must(analysis.Diff(t.Context(), results[1], must(request.Run(t.Context(), book.Snapshot()))))
+	move = d.Moves[0]
 	wantText(t, "6 3 -3 0", "%v %v %v %v", move.From, move.To, move.ByCorrections, move.ByNewRows)
+	wantText(t, "10 4 []", "%v %v %v", d.Corrected[0].Before.Loss, d.Corrected[0].After.Loss, d.NoLongerScored[0].Corrections)
 }

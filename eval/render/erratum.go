@@ -235,26 +235,34 @@ func (entry *erratumEntry) write(p *prose, room int) {
 	p.table(verdictsTable(d))
 	p.table(movesTable(d, d.Moves))
 	if len(d.Verdicts) < verdicts || len(d.Moves) < moves {
-		fmt.Fprintf(&p.Builder, "\nThese are the first few. `%s` lists them all.\n", entry.listAll)
+		fmt.Fprintf(&p.Builder, "\nThere is room for only some of the changes. Changes of verdict and of the top ranks are shown first. `%s` lists them all.\n", entry.listAll)
 	}
 }
 
+// tallyOfMoves counts the published scores apart from the new ones.
 func tallyOfMoves(moves []analysis.Move) string {
-	if len(moves) == 0 {
+	published := slices.DeleteFunc(slices.Clone(moves), func(m analysis.Move) bool { return !m.From.Defined })
+	if len(published) == 0 {
 		return ""
 	}
 	moved, corrected, reranked := 0, 0, 0
-	for _, m := range moves {
+	for _, m := range published {
 		table.Count(&moved, hasMoved(m))
 		table.Count(&corrected, isMovedByCorrections(m))
 		table.Count(&reranked, m.RankBefore != m.RankAfter)
 	}
-	text := fmt.Sprintf("Of %s, %d moved", words.Plural(len(moves), "score"), moved)
+	text := fmt.Sprintf("Of %s, %d moved", words.Plural(len(published), "score"), moved)
 	if slices.ContainsFunc(moves, func(m analysis.Move) bool { return m.RankAfter.Defined }) {
 		text += fmt.Sprintf(", and %d changed rank", reranked)
 	}
 	if slices.ContainsFunc(moves, func(m analysis.Move) bool { return m.ByCorrections.Defined }) {
 		text += fmt.Sprintf(". Corrections moved %d of the scores", corrected)
+	}
+	if added := len(moves) - len(published); added > 0 {
+		text += ". The table has gained " + words.Plural(added, "score")
+	}
+	if reranked > 0 && slices.ContainsFunc(moves, func(m analysis.Move) bool { return m.NewlyScored > 0 }) {
+		text += ". The new ranks include newly scored forecasts, so a change of rank need not come from a correction"
 	}
 	return text + "."
 }

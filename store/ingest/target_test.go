@@ -325,7 +325,10 @@ func TestAHubsDeadlineEndsInItsOwnZone(t *testing.T) {
 	}
 	for issued, want := range map[time.Time]string{midnight.Add(-time.Second): "m 1.5/2", midnight: "issued_after_deadline 2"} {
 		book := newBook(t)
-		must(hubCase{hub, issuedAt(issued)}.load(t, book))
+		warnings := fmt.Sprint(must(hubCase{hub, issuedAt(issued)}.load(t, book)).Warnings)
+		if strings.Contains(warnings, "every file is late, so that none of their forecasts is scored: 1; the last of them closed at 2031-01-02 04:59 UTC") != issued.Equal(midnight) {
+			t.Errorf("issued at %v: the warnings are %s", issued, warnings)
+		}
 		if got := scores(t, book, rules.AbsoluteErrorV1); !strings.Contains(got, want) {
 			t.Errorf("issued at %v: got %s, want %s", issued, got, want)
 		}

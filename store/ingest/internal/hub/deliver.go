@@ -30,11 +30,12 @@ type delivery struct {
 	delivered  map[record.Slot]bool // by [reconcile.UntimedSlot], and only if the store has anything to compare
 	hasBadFile map[string]bool      // by model
 	sinceBad   int                  // counts files, from the first that is refused
+	wasMet     map[record.Time]bool // whether any file met each deadline, if files have issue times
 }
 
 // Deliver parses files on every core, and stores them in order.
 func (h *hub) Deliver() error {
-	h.delivery = delivery{asked: map[record.ID]bool{}, delivered: map[record.Slot]bool{}, hasBadFile: map[string]bool{}}
+	h.delivery = delivery{asked: map[record.ID]bool{}, delivered: map[record.Slot]bool{}, hasBadFile: map[string]bool{}, wasMet: map[record.Time]bool{}}
 	if err := h.checkTimes(); err != nil {
 		return err
 	}
@@ -65,6 +66,7 @@ func (h *hub) Deliver() error {
 	if err := h.observations.checkSetValues(); err != nil {
 		return err
 	}
+	h.warnOfLateRounds()
 	h.observations.warnIfUnmatched()
 	h.observations.warnIfIncomplete()
 	return h.deliverMetadata()
@@ -98,6 +100,7 @@ func (h *hub) take(s *modelFile) error {
 		return format.Each(faults, func(fault report.Fault) error { return h.job.Sink.Keep(fault.At, fault) })
 	}
 	h.job.Report.Rows += s.rows
+	h.noteDeadline(s)
 	if s.textThresholds > 0 {
 		h.job.Report.Skipped["cdf whose thresholds are not numbers"] += s.textThresholds
 	}
@@ -108,6 +111,24 @@ func (h *hub) take(s *modelFile) error {
 		}
 	}
 	return nil
+}
+
+func (h *hub) noteDeadline(s *modelFile) {
+	if h.times == nil || len(s.forecasts) == 0 {
+		return
+	}
+	if deadline := h.config.Deadline(s.forecasts[0].task); !deadline.IsZero() {
+		h.wasMet[deadline] = h.wasMet[deadline] || !s.issued.Earliest().After(deadline.Latest())
+	}
+}
+
+// warnOfLateRounds tells of the rounds in which every file is late, as after an extension that the configuration does not show.
+func (h *hub) warnOfLateRounds() {
+	maps.DeleteFunc(h.wasMet, func(_ record.Time, wasMet bool) bool { return wasMet })
+	if missed := slices.SortedFunc(maps.Keys(h.wasMet), record.Time.Compare); missed != nil {
+		h.job.Report.Warnf("%s: rounds in which every file is late, so that none of their forecasts is scored: %d; the last of them closed at %s",
+			h.folder.Name, len(missed), missed[len(missed)-1].Latest().Format("2006-01-02 15:04 MST"))
+	}
 }
 
 // skip records a bad file with its first fault.

@@ -28,7 +28,10 @@ func (h *Hub) SetHistory(versions map[time.Time][]byte) {
 	}
 }
 
-// deadline returns the last moment at which the hub accepted forecasts of a task, which is in round r today.
+// Deadline returns the last moment at which the hub accepted forecasts of a task.
+func (h *Hub) Deadline(task Task) record.Time { return h.deadline(h.find(task, "").round, task) }
+
+// deadline is [Hub.Deadline] for a task that is in round r today.
 func (h *Hub) deadline(r round, task Task) record.Time {
 	if h.editions == nil {
 		return h.due(r, task)
