@@ -110,9 +110,9 @@ func TestTheErratumCountsEveryMoveAndTellsCorrectionsInOrder(t *testing.T) {
 	s.load("question,y\nfickle,0", "first")
 	s.load("question,y\nfickle,1", "second")
 	s.load("question,y\nfickle,0", "third")
-	s.load("question,forecaster,p,y\nnew,c,0.9,1", "")
+	s.load("question,forecaster,p,y\nnew,c,0.9,1\nnew,d,0.9,1", "")
 	s.name("scores", analysis.SummarySpec{})
-	s.erratum(`Of 3 scores, 2 moved. Corrections moved 1 of the scores`, `(?s)"first".*"second".*"third"`)
+	s.erratum(`Of 3 scores, 2 moved. Corrections moved 1 of the scores. The table has gained 1 score\.`, `(?s)"first".*"second".*"third"`)
 }
 
 func TestSinceNamesAnotherPublication(t *testing.T) {

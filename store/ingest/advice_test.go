@@ -150,6 +150,7 @@ func TestAdviceGivesTheRightResult(t *testing.T) {
 		"a list of forecasts":       brier(`{"question":"a","forecasts":[{"user_id":"ann","p":0.8}],"outcome":1}`, "ann 0.04/1", 0),
 		"rows in a list":            brier(`{"questions":[{"question":"a","p":0.8,"y":1}]}`, "t 0.04/1"),
 
+		"a model with one bad cell":  by(rules.AbsoluteErrorV1, "unique_id,ds,cutoff,y,A,B / s,2,1,5,6,7 / s,3,1,5,6,#DIV/0! / s,4,1,5,6,7", none, "A 1/3, B 2/2, no_probability 1"),
 		"a predicted class":          brier(classes, "t 0.32/2", 0),
 		"the confidence in that":     brier(classes, "t 0.02/2", 0, 1),
 		"a class with no key":        brier("predicted_label,probability,y_true / 1,0.8,1 / 1,0.7,0", "t 0.265/2", 0),
@@ -274,6 +275,14 @@ func TestLabelsThatNoOutcomeSpellsAreRefused(t *testing.T) {
 	_, err := scoring{files: table, opts: ingest.Options{Labels: map[string]string{"a": "a", "b": "b"}}}.load(t, newBook(t))
 	wantRefusal(t, `the outcomes are like ["up" "down"], and the labels are ["a" "b"]`, err)
 	scoring{table, ingest.Options{Labels: map[string]string{"Up": "a", "Down": "b"}}, rules.CategoricalBrierV1, "t 0.125/2"}.check(t)
+}
+
+func TestWhatOnlyResemblesAMisreadTableIsRead(t *testing.T) {
+	checkAll(t, map[string]scoring{
+		"one outcome that is no label": {"question,a,b,y / q,0.75,0.25,other", ingest.Options{Labels: map[string]string{"a": "a", "b": "b"}}, rules.CategoricalBrierV1, "unknown_label 1"},
+		"lone labels that are mapped":  {"question,label,p,y / q,a,1,a / r,a,0.995,a", mapping(columns{"label": "label"}), rules.CategoricalBrierV1, "t 1.25e-05/2"},
+		"probabilities by their name":  {files: "question,probability,y / a,0.8,1 / b,0.5,0.4 / c,0.5,0.7", want: "t 0.04/1, non_binary_outcome 2"},
+	})
 }
 
 func TestALongTableMayBeSortedByItsLabels(t *testing.T) {

@@ -98,6 +98,9 @@ func TestHowAHubsObservationsAreMatched(t *testing.T) {
 			files{seriesFile: strings.NewReplacer("01-11", "01-10", "01-18", "01-17").Replace(weeklySeries)}, ingest.Options{DateOffset: -1}}, bothWeeks},
 		"a file of the hub's own": {hubCase{
 			files{seriesFile: "not read", "own.csv": "week,date,location,n / 2031-01-11,2031-01-18,north,10 / 2031-01-18,2031-01-25,north,20"}, own}, bothWeeks},
+		"a target that the hub no longer lists": {hubCase{files{
+			tasksFile: strings.Replace(weeklyTasks, `"optional": ["cases", "deaths"]`, `"optional": ["deaths"]`, 1),
+			"own.csv": "week,location,n / 2031-01-11,north,10 / 2031-01-18,north,20"}, own}, bothWeeks},
 		"only the task IDs that are observable": {hubCase{files: files{
 			"hub-config/target-data.json": `{"observable_unit": ["location", "week"], "date_col": "week"} // with a comment`,
 			seriesFile:                    "week,location,observation / 2031-01-11,north,10 / 2031-01-18,north,20"}}, bothWeeks},
@@ -302,6 +305,23 @@ func TestARoundHasTheDeadlineThatItHadAtTheTime(t *testing.T) {
 		if got := recordsOf[record.Question](t, book)[0].Deadline.Latest().Format("01-02 15:04"); got != c.want {
 			t.Errorf("%s: the deadline is %s, want %s", name, got, c.want)
 		}
+	}
+}
+
+func TestEachRoundHasItsOwnDeadline(t *testing.T) {
+	january := func(day int) time.Time { return time.Date(2031, 1, day, 12, 0, 0, 0, time.UTC) }
+	const straggler, nextRound = "model-output/n/2031-01-04-n.csv", "model-output/m/2031-01-11-m.csv"
+	history := ingest.HubHistory{
+		IssueTimes: map[string]time.Time{modelFile: january(1), straggler: january(2), nextRound: january(8)},
+		Tasks:      map[time.Time][]byte{january(-30): []byte(weeklyTasks)},
+	}
+	book := newBook(t)
+	account := must(hubCase{
+		files{seriesFile: weeklySeries, straggler: weeklyForecasts, nextRound: weeklyHeader + "2031-01-11,1,north,cases,median,,22"},
+		ingest.Options{HubHistory: func(context.Context, string) (ingest.HubHistory, error) { return history, nil }},
+	}.load(t, book))
+	if got := scores(t, book, rules.AbsoluteErrorV1); got != "m 3/3, issued_after_deadline 2" || len(account.Warnings) > 0 {
+		t.Errorf("got %s, with the warnings %v", got, account.Warnings)
 	}
 }
 

@@ -36,7 +36,8 @@ func (t *table) nixtlaCells() (melted []meltedCell) {
 	for _, i := range t.untaken() {
 		header := t.view.Header[i]
 		isModel := !isRowNumber(header) && !detailHeader.MatchString(header) && !slices.Contains([]string{"fold", "h", "horizon"}, text.Bare(header))
-		if i != series && i != period && isModel && t.profile(i).isNumeric() {
+		// A few cells that are no numbers are faults of their rows, and must not hide the model.
+		if p := t.profile(i); i != series && i != period && isModel && p.count > p.words {
 			melted = append(melted, t.nixtlaCell(i))
 		}
 	}
