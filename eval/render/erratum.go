@@ -147,7 +147,8 @@ func correctionText(c eval.Correction) string {
 func (entry *erratumEntry) keep(d analysis.Difference, isWanted func(analysis.Move) bool) {
 	entry.tally, entry.leaders = tallyOfMoves(d.Moves), newLeaders(d.Moves)
 	moves := slices.DeleteFunc(d.Moves, func(m analysis.Move) bool {
-		return !(hasMoved(m) && isWanted(m)) && m.RankBefore == m.RankAfter
+		isOfInterest := (hasMoved(m) && isWanted(m)) || m.RankBefore != m.RankAfter
+		return !isOfInterest
 	})
 	slices.SortStableFunc(moves, func(a, b analysis.Move) int {
 		return cmp.Or(
