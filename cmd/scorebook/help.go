@@ -59,9 +59,14 @@ func groupOf(f *pflag.Flag) flagGroup {
 	return commonGroup
 }
 
+// Cobra keeps these settings in globals, so they are made once, before any command can run.
+func init() {
+	cobra.EnableCommandSorting = false
+	cobra.AddTemplateFunc("inGroups", usageInGroups)
+}
+
 // showFlagsInGroups changes the help of a command, and of all those under it.
 func showFlagsInGroups(root *cobra.Command) {
-	cobra.AddTemplateFunc("inGroups", usageInGroups)
 	const asOneList = "Flags:\n{{.LocalFlags.FlagUsages | trimTrailingWhitespaces}}"
 	root.SetUsageTemplate(strings.Replace(root.UsageTemplate(), asOneList, "{{inGroups .LocalFlags}}", 1))
 }

@@ -93,7 +93,6 @@ func (a *app) execute(ctx context.Context, root *cobra.Command, args []string) s
 }
 
 func (a *app) root() *cobra.Command {
-	cobra.EnableCommandSorting = false
 	root := &cobra.Command{
 		Use:   "scorebook",
 		Short: "Score forecasts so that anyone can recheck the result",
