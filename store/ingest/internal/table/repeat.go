@@ -76,7 +76,8 @@ func (t *table) repeatsKey(key []int) bool {
 	isRepeat := false
 	t.some(func(cells []string) bool {
 		own := origin{cells: key}.read(cells, "\x00")
-		isRepeat, seen[strings.Clone(own)] = seen[own], true
+		isRepeat = seen[own]
+		seen[strings.Clone(own)] = true
 		return isRepeat || len(seen) == unitSample
 	})
 	return isRepeat
