@@ -71,35 +71,50 @@ func (b *board) findUnusualLevels() []bool {
 	if b.release.IsPast() || !slices.ContainsFunc(t.Groups, b.mixesLevels) {
 		return isUnusual
 	}
-	keyOf := func(p table.Point) string {
-		var key []byte
-		for _, level := range levelsOf(t.Output(&t.Rows[p.Row])) {
-			key = binary.BigEndian.AppendUint32(key, uint32(billionths(level)))
-		}
-		return string(key)
-	}
-	counts := map[string]int{}
-	for _, g := range t.Groups {
-		for _, p := range g.Points {
-			counts[keyOf(p)]++
-		}
-	}
-	usual := map[int32]string{} // by question
-	for _, g := range t.Groups {
-		for _, p := range g.Points {
-			own := keyOf(p)
-			soFar, isSeen := usual[p.Question]
-			if !isSeen || cmp.Or(counts[own]-counts[soFar], len(own)-len(soFar), cmp.Compare(own, soFar)) > 0 {
+	lists := levelListsOf(t)
+	usual := map[int32]*levelList{} // by question
+	for i, g := range t.Groups {
+		for j, p := range g.Points {
+			own, soFar := lists[i][j], usual[p.Question]
+			if soFar == nil || cmp.Or(own.count-soFar.count, len(own.key)-len(soFar.key), cmp.Compare(own.key, soFar.key)) > 0 {
 				usual[p.Question] = own
 			}
 		}
 	}
 	for i, g := range t.Groups {
 		unusual := 0
-		for _, p := range g.Points {
-			table.Count(&unusual, keyOf(p) != usual[p.Question])
+		for j, p := range g.Points {
+			table.Count(&unusual, lists[i][j] != usual[p.Question])
 		}
 		isUnusual[i] = 10*unusual > len(g.Points)
 	}
 	return isUnusual
+}
+
+// A levelList stands for one list of levels, and counts the forecasts that have it.
+type levelList struct {
+	key   string
+	count int
+}
+
+// levelListsOf returns the list of each point in each group. Points that have the same levels share one.
+func levelListsOf(t *table.Table) [][]*levelList {
+	lists, known := make([][]*levelList, len(t.Groups)), map[string]*levelList{}
+	var key []byte
+	for i, g := range t.Groups {
+		for _, p := range g.Points {
+			key = key[:0]
+			for _, level := range levelsOf(t.Output(&t.Rows[p.Row])) {
+				key = binary.BigEndian.AppendUint32(key, uint32(billionths(level)))
+			}
+			list := known[string(key)]
+			if list == nil {
+				list = &levelList{key: string(key)}
+				known[list.key] = list
+			}
+			list.count++
+			lists[i] = append(lists[i], list)
+		}
+	}
+	return lists
 }
