@@ -30,7 +30,7 @@ func (l Last) keep(rows *rowset.Set) error {
 	for i := range rows.Rows {
 		row := &rows.Rows[i]
 		if value := rows.Tag(row, l.Tag); value != "" && !isResolved[value] {
-			isResolved[value] = !rows.Ledger.Timing(row.Question).Answered.IsZero()
+			isResolved[value] = rows.WasAnswered(row.Question)
 		}
 	}
 	if len(isResolved) == 0 && len(rows.Rows) > 0 {

@@ -204,8 +204,11 @@ func (b *board) withholdRelativeSkill() {
 // warnOfExtremeSkill names each group that is so far behind that it distorts the relative skill of all the others.
 func (b *board) warnOfExtremeSkill() {
 	const extreme = 1000
+	if !b.byRelative || b.release.IsPast() {
+		return
+	}
 	for i := range b.places {
-		if p := &b.places[i]; b.byRelative && !b.release.IsPast() && p.Relative.Value > extreme && !math.IsInf(p.Relative.Value, 1) {
+		if p := &b.places[i]; p.Relative.Value > extreme && !math.IsInf(p.Relative.Value, 1) {
 			(*warnings)(&p.Warnings).add(HeavyTail, "some scores are so extreme that they distort the relative skill and the rank of every other forecaster: "+
 				"leave this one out, or use a rule on the log scale")
 		}

@@ -25,6 +25,11 @@ func (l *layout) deriving(f field, expression string) error {
 	return l.inPlaceOf(f, option.Derive.For(f.String(), expression))
 }
 
+// flipping returns the setting that turns the probability of a row's side into that of yes, as a piece of a message.
+func (l *layout) flipping(probability, side string) error {
+	return l.deriving(colProbability, fmt.Sprintf("%s ? %[2]s : 1-%[2]s", formula.Name(side), formula.Name(probability)))
+}
+
 // inPlaceOf adds to a piece of advice the option that it must replace, if one gives the column.
 func (l *layout) inPlaceOf(f field, advice error) error {
 	if o := l.origins[f]; o.isChosen() {

@@ -8,7 +8,6 @@ import (
 	"strings"
 
 	"github.com/scorebook/scorebook/store/ingest/internal/cell"
-	"github.com/scorebook/scorebook/store/ingest/internal/formula"
 	"github.com/scorebook/scorebook/store/ingest/internal/option"
 	"github.com/scorebook/scorebook/store/ingest/internal/text"
 	"github.com/scorebook/scorebook/store/ingest/internal/view"
@@ -94,9 +93,8 @@ func (t *table) checkSide() error {
 			return isTruth && !yes
 		})
 		if saysNo {
-			flipped := fmt.Sprintf("%s ? %[2]s : 1-%[2]s", formula.Name(side), formula.Name(probability))
 			return t.view.Faultf("the column %q says no at %s, so it is unclear what the probabilities are of: if each is that of its side, give %w; "+
-				"if all are of yes, give %w", side, at.Within(), t.base.deriving(colProbability, flipped), option.Columns.For("tag.side", side))
+				"if all are of yes, give %w", side, at.Within(), t.base.flipping(probability, side), option.Columns.For("tag.side", side))
 		}
 	}
 	return nil

@@ -7,7 +7,6 @@ import (
 	"strings"
 
 	"github.com/scorebook/scorebook/store/ingest/internal/cell"
-	"github.com/scorebook/scorebook/store/ingest/internal/formula"
 	"github.com/scorebook/scorebook/store/ingest/internal/option"
 	"github.com/scorebook/scorebook/store/record"
 )
@@ -41,9 +40,8 @@ func (t *table) checkLoneLabels() error {
 	if !t.holdsYesOrNo(l.origins[colLabel]) {
 		return t.view.Faultf("%s: if every probability is of the same outcome, give %w", problem, option.Together(ofYes))
 	}
-	flipped := fmt.Sprintf("%s ? %[2]s : 1-%[2]s", formula.Name(label), formula.Name(probability))
 	return t.view.Faultf("%s: if each probability is that of yes, give %w; if it is that of the row's %s, add %w",
-		problem, option.Together(ofYes), label, l.deriving(colProbability, flipped))
+		problem, option.Together(ofYes), label, l.flipping(probability, label))
 }
 
 // checkLabelsAreOutcomes refuses labels from the options if the table has several outcomes, and none is among them.
